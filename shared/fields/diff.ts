@@ -1,0 +1,93 @@
+import { fingerprint, isBlank, isObject, type JsonObject } from "./json.ts";
+import { applies, type Change, type Row, type Table } from "./table.ts";
+import { readPath } from "./wire.ts";
+
+/** What was last sent successfully: the only witness for values that the cloud does not give back. */
+export interface Sent {
+  /** A fingerprint for each dotted path. A password is sealed before it gets here, which makes this a keyed hash. */
+  values: Record<string, string>;
+  /** We created the resource, so what is not in `values` was never set. */
+  complete: boolean;
+}
+
+export interface Difference {
+  /** The top-level argument. */
+  key: string;
+  path: string;
+  change: Change;
+  from?: unknown;
+  to: unknown;
+}
+
+export interface Comparison {
+  differences: Difference[];
+  /** Paths whose live value nobody knows. They are left alone. */
+  unknown: string[];
+}
+
+interface Leaf {
+  key: string;
+  path: string;
+  row: Row;
+  change: Change;
+  readable: boolean;
+  wanted: unknown;
+  live: unknown;
+}
+
+function* leaves(rows: Table, wanted: JsonObject, live: JsonObject, parent?: Leaf): Generator<Leaf> {
+  const siblings = { ...live, ...wanted };
+  for (const [key, row] of Object.entries(rows)) {
+    const change = row.change ?? parent?.change ?? "option";
+    if (wanted[key] === undefined || change === "option" || row.planned || !applies(row, siblings)) continue;
+    const leaf: Leaf = {
+      key: parent?.key ?? key,
+      path: parent ? `${parent.path}.${key}` : key,
+      row,
+      change,
+      readable: parent?.readable !== false && readPath(key, row) !== false,
+      wanted: wanted[key],
+      live: live[key],
+    };
+    if (!row.type.isBlock || !row.type.members) yield leaf;
+    else yield* leaves(row.type.members, leaf.wanted as JsonObject, isObject(leaf.live) ? leaf.live : {}, leaf);
+  }
+}
+
+function differs({ row, path, change, readable, wanted, live }: Leaf, sent: Sent | undefined): boolean | undefined {
+  const changeable = change === "in-place" || change === "new-nodes";
+  // A gap in a reply must never cost anybody a pool or a refusal: where it would, it counts as unknown.
+  const isGap = live === undefined || (!changeable && typeof live !== "boolean" && isBlank(live));
+  if (!isGap) return !row.type.matches(wanted, live);
+  if (readable && changeable && row.type.empty !== undefined) return !row.type.matches(wanted, row.type.empty);
+  const last = sent?.values[path];
+  if (last !== undefined) return last !== fingerprint(wanted);
+  if (isBlank(wanted)) return false;
+  if (changeable ? readable || sent !== undefined : sent?.complete) return true;
+  return undefined;
+}
+
+/** Compares what the spec names with what is live. An argument that the spec leaves out is never a difference. */
+export function diff(rows: Table, wanted: JsonObject, live: JsonObject, sent?: Sent): Comparison {
+  const comparison: Comparison = { differences: [], unknown: [] };
+  for (const leaf of leaves(rows, wanted, live)) {
+    const verdict = differs(leaf, sent);
+    const { mask } = leaf.row.type;
+    const show = (value: unknown): unknown => (mask && value ? mask : value);
+    if (verdict === undefined) comparison.unknown.push(leaf.path);
+    if (!verdict) continue;
+    const { key, path, change } = leaf;
+    comparison.differences.push({ key, path, change, from: show(leaf.live), to: show(leaf.wanted) });
+  }
+  return comparison;
+}
+
+/** The entries of `Sent.values` for these values. Setting one of two rivals (a key, a password) unsets the other. */
+export function fingerprints(rows: Table, values: JsonObject): Record<string, string> {
+  const prints: Record<string, string> = {};
+  for (const { path, row, wanted } of leaves(rows, values, {})) {
+    for (const rival of row.conflicts ?? []) if (!isBlank(wanted)) prints[rival] ??= fingerprint(undefined);
+    prints[path] = fingerprint(wanted);
+  }
+  return prints;
+}

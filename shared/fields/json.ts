@@ -1,0 +1,48 @@
+import { createHash } from "node:crypto";
+
+export type JsonObject = { [key: string]: unknown };
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function getPath(source: unknown, dotted: string): unknown {
+  return dotted.split(".").reduce((value, key) => (isObject(value) ? value[key] : undefined), source) ?? undefined;
+}
+
+export function setPath(target: JsonObject, dotted: string, value: unknown): void {
+  const [key = "", ...rest] = dotted.split(".");
+  if (rest.length === 0) {
+    target[key] = value;
+    return;
+  }
+  target[key] ??= {};
+  setPath(target[key] as JsonObject, rest.join("."), value);
+}
+
+/** JSON text that does not depend on the order of keys. */
+export function canonical(value: unknown): string {
+  return JSON.stringify(value ?? null, (_key, item: unknown) =>
+    isObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
+  );
+}
+
+export function fingerprint(value: unknown, length = 16): string {
+  return createHash("sha256").update(canonical(value)).digest("hex").slice(0, length);
+}
+
+/** Whether a value says no more than its absence would. The cloud often leaves such values out of a reply. */
+export function isBlank(value: unknown): boolean {
+  if (Array.isArray(value)) return value.length === 0;
+  return isObject(value) ? Object.values(value).every(isBlank) : !value;
+}
+
+/** The object inside a string of JSON, which is how ACK nests documents. Anything else gives undefined. */
+export function objectIn(text: unknown): JsonObject | undefined {
+  try {
+    const value: unknown = JSON.parse(String(text));
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,57 @@
+export type Path = readonly (string | number)[];
+
+export interface Finding {
+  path: string;
+  message: string;
+  line?: number;
+}
+
+export function formatPath(path: Path): string {
+  return path.map((step, index) => (typeof step === "number" ? `[${step}]` : index ? `.${step}` : step)).join("");
+}
+
+/** A user's value inside a message: quoted, and cut short. */
+export function quote(value: unknown): string {
+  const text = JSON.stringify(value) ?? String(value);
+  return text.length > 60 ? `${text.slice(0, 57)}...` : text;
+}
+
+/** Collects everything that is wrong with an input, so that the user sees it all at once. */
+export class Report {
+  readonly errors: Finding[] = [];
+  readonly warnings: Finding[] = [];
+  private readonly lineOf: (path: Path) => number | undefined;
+
+  constructor(lineOf: (path: Path) => number | undefined = () => undefined) {
+    this.lineOf = lineOf;
+  }
+
+  error(path: Path, message: string): undefined {
+    this.errors.push({ path: formatPath(path), message, line: this.lineOf(path) });
+  }
+
+  warn(path: Path, message: string): undefined {
+    this.warnings.push({ path: formatPath(path), message, line: this.lineOf(path) });
+  }
+
+  /** An empty report that knows the same lines. */
+  fork(): Report {
+    return new Report(this.lineOf);
+  }
+
+  /** Adds the line to a finding that was made without the file at hand. */
+  locate(finding: Finding): Finding {
+    const path = finding.path
+      .split(/\.|(?=\[)/)
+      .map((step) => (step.startsWith("[") ? Number(step.slice(1, -1)) : step));
+    return finding.line || !finding.path ? finding : { ...finding, line: this.lineOf(path) };
+  }
+
+  /** Whether this value, or a part of it, was refused. A rule that needs the value then has nothing to add. */
+  hasErrorAt(path: Path): boolean {
+    const prefix = formatPath(path);
+    return this.errors.some(
+      (error) => error.path.startsWith(prefix) && /^($|[.[])/.test(error.path.slice(prefix.length)),
+    );
+  }
+}

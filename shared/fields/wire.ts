@@ -1,0 +1,52 @@
+import { getPath, isObject, type JsonObject, setPath } from "./json.ts";
+import { applies, type Row, type Table, type Values } from "./table.ts";
+
+export const createPath = (key: string, row: Row): string | false => row.wire ?? key;
+export const updatePath = (key: string, row: Row): string | false => row.updateWire ?? createPath(key, row);
+export const readPath = (key: string, row: Row): string | false => row.read ?? createPath(key, row);
+
+/** A request body from a spec's values. */
+export function encodeValues(rows: Table, values: JsonObject, pathOf = createPath): JsonObject {
+  const body: JsonObject = {};
+  for (const [key, row] of Object.entries(rows)) {
+    const path = pathOf(key, row);
+    if (path && values[key] !== undefined) setPath(body, path, row.type.encode(values[key]));
+  }
+  return body;
+}
+
+/** A spec's values from a reply. What the reply leaves out stays absent. */
+export function decodeValues<Rows extends Table>(rows: Rows, reply: unknown): Values<Rows> {
+  const values: JsonObject = {};
+  for (const [key, row] of Object.entries(rows)) {
+    const path = readPath(key, row);
+    const wire = path ? getPath(reply, path) : undefined;
+    const value = wire === undefined ? undefined : row.type.decode(wire);
+    if (value !== undefined) values[key] = value;
+  }
+  return values as Values<Rows>;
+}
+
+/** What a create request carries: the values that have a place in it, and Terraform's defaults for the rest. */
+export function valuesForCreation<Given extends JsonObject>(rows: Table, values: Given): Given {
+  const defaults = Object.fromEntries(Object.entries(rows).map(([key, row]) => [key, row.default]));
+  const carried = Object.entries(rows).flatMap(([key, row]) => {
+    const value = values[key] ?? (applies(row, { ...defaults, ...values }) ? row.default : undefined);
+    return value === undefined || row.wire === false ? [] : [[key, value]];
+  });
+  return Object.fromEntries(carried);
+}
+
+/**
+ * The live values with the wanted ones laid over them. Whether the cloud merges or replaces a block is not
+ * documented, so a changed block is sent whole.
+ */
+export function overlay(rows: Table, live: JsonObject, wanted: JsonObject): JsonObject {
+  const merged = Object.fromEntries(Object.entries(live).filter(([, value]) => value !== ""));
+  for (const [key, value] of Object.entries(wanted)) {
+    const { members, isBlock } = (rows[key] as Row).type;
+    const under = live[key];
+    merged[key] = isBlock && members && isObject(under) ? overlay(members, under, value as JsonObject) : value;
+  }
+  return merged;
+}

@@ -1,0 +1,57 @@
+import type { Block } from "../fields/block.ts";
+import type { Path, Report } from "../fields/report.ts";
+import type { Table } from "../fields/table.ts";
+import { dedicatedType } from "./cluster/dedicated.ts";
+import { managedType } from "./cluster/managed.ts";
+import { checkDedicated, checkManaged } from "./cluster/rules.ts";
+import { checkPool } from "./pool/rules.ts";
+import { poolType } from "./pool/table.ts";
+
+/** One Terraform resource, as a part of a spec. */
+export interface Resource {
+  terraformName: string;
+  title: string;
+  /** Its page under docs/reference/. */
+  page: string;
+  type: Block<Table>;
+  /** The rules across its arguments. They may rewrite the values. */
+  check(values: object, path: Path, report: Report): void;
+}
+
+export interface SpecKind {
+  cluster: Resource;
+  pool?: Resource;
+}
+
+const pool: Resource = {
+  terraformName: "alicloud_cs_kubernetes_node_pool",
+  title: "Node pools",
+  page: "node-pool",
+  type: poolType,
+  check: checkPool,
+};
+
+export const SPEC_KINDS = {
+  managed: {
+    cluster: {
+      terraformName: "alicloud_cs_managed_kubernetes",
+      title: "Managed clusters",
+      page: "managed-cluster",
+      type: managedType,
+      check: checkManaged,
+    },
+    pool,
+  },
+  dedicated: {
+    cluster: {
+      terraformName: "alicloud_cs_kubernetes",
+      title: "Dedicated clusters",
+      page: "dedicated-cluster",
+      type: dedicatedType,
+      check: checkDedicated,
+    },
+    pool,
+  },
+} satisfies Record<string, SpecKind>;
+
+export type KindName = keyof typeof SPEC_KINDS;

@@ -1,0 +1,144 @@
+import { block, record } from "../../fields/block.ts";
+import { list, tagMap } from "../../fields/collections.ts";
+import { anyText, bool, choice, int, script, text } from "../../fields/scalars.ts";
+import { ignored, inPlace, member, newNodes, option, replaces, row, type Values } from "../../fields/table.ts";
+import { MAX_NODES } from "../limits.ts";
+import { instanceId, kubernetesVersion, texts } from "../value-types.ts";
+import { instanceRows, internetChargeType } from "./instances.ts";
+import { containerdConfig, kubeletConfiguration } from "./node-config.ts";
+
+const label = record({
+  key: row(text, "Key.", { required: true }),
+  value: row(anyText, "Value.", { implied: "" }),
+});
+
+const taint = record({
+  ...label.members,
+  effect: row(choice("NoSchedule", "NoExecute", "PreferNoSchedule"), "Effect.", { implied: "NoSchedule" }),
+});
+
+const enabled = { when: { enable: true } };
+const withEip = { wire: false, change: "option" } as const;
+
+// biome-ignore format: one row a line
+const scalingConfig = block({
+  enable: row(bool, "Let the auto scaler set the size.", { implied: true, planned: true }),
+  min_size: member(int(0, 1000), "min_instances", "Fewest nodes.", { ...enabled, planned: true }),
+  max_size: member(int(0, 2000), "max_instances", "Most nodes.", { ...enabled, planned: true }),
+  type: replaces(choice("cpu", "gpu", "gpushare", "spot"), "type", "Kind of node, for the auto scaler.", enabled),
+  is_bond_eip: row(bool, "Deprecated. False is sent as `internet_max_bandwidth_out: 0`.", withEip),
+  eip_bandwidth: row(int(0, 500), "Deprecated. Sent as `internet_max_bandwidth_out`.", withEip),
+  eip_internet_charge_type: row(internetChargeType, "Deprecated. Sent as `internet_charge_type`.", withEip),
+});
+
+// biome-ignore format: one row a line
+const management = block({
+  enable: row(bool, "Let ACK look after the nodes.", { implied: true }),
+  auto_repair: row(bool, "Repair broken nodes.", enabled),
+  auto_repair_policy: row(block({ restart_node: row(bool, "A repair may restart the node.") }), "How to repair.", { when: { enable: true, auto_repair: true } }),
+  auto_upgrade: row(bool, "Upgrade nodes.", enabled),
+  auto_upgrade_policy: row(block({ auto_upgrade_kubelet: row(bool, "Upgrade the kubelet.") }), "What to upgrade.", { when: { enable: true, auto_upgrade: true } }),
+  auto_vul_fix: row(bool, "Patch vulnerabilities.", enabled),
+  auto_vul_fix_policy: row(block({ restart_node: row(bool, "A patch may restart the node."), vul_level: row(text, "Levels to patch: asap, later, nntf.") }), "How to patch.", { when: { enable: true, auto_vul_fix: true } }),
+  max_unavailable: member(int(0, 1000), "upgrade_config.max_unavailable", "Most nodes out of service at once.", enabled),
+  surge: member(int(), "upgrade_config.surge", "Extra nodes during an upgrade.", enabled),
+  surge_percentage: member(int(0, 100), "upgrade_config.surge_percentage", "Extra nodes, as a percentage.", enabled),
+});
+
+const rollingPolicy = block({
+  max_parallelism: row(int(), "Nodes at a time."),
+  batch_interval: row(int(), "Minutes between the batches of an upgrade."),
+  pause_policy: row(choice("FirstBatch", "EveryBatch", "NotPause"), "When an upgrade pauses until you resume it."),
+  node_names: row(texts, "Limits `upgrade_policy` to these nodes."),
+});
+
+const upgradePolicy = block({
+  kubernetes_version: row(kubernetesVersion, "Kubelet version."),
+  image_id: row(text, "Image."),
+  runtime: member(text, "runtime_type", "Container runtime."),
+  runtime_version: row(text, "Version of the runtime."),
+  use_replace: row(bool, "Upgrade by replacing system disks. Needs approval."),
+});
+
+const efloNodeGroup = block({ cluster_id: row(text, "Eflo cluster."), group_id: row(text, "Its node group.") });
+
+const scaleIn = block({
+  policy: row(choice("newest", "oldest"), "Which healthy nodes go first, once zones are level.", { default: "newest" }),
+  protect: row(list(instanceId), "Instances that are never removed."),
+  batch_size: row(int(1, 100), "Nodes removed at a time.", { default: 10 }),
+  drain: row(bool, "Evict pods before a node goes.", { default: true }),
+});
+
+/** ackflow's own keys of a pool, whatever its kind. */
+export const ownPoolRows = {
+  scale_in: option(scaleIn, "How nodes are taken away."),
+  renamed_from: option(text, "The pool's former name. Without it, a new name means a new pool."),
+};
+
+const nodeConfig = { call: "ModifyNodePoolNodeConfig" };
+
+// biome-ignore format: one row a line
+export const poolRows = {
+  node_pool_name: inPlace(text, "nodepool_info.name", "The pool's name, by which ackflow knows it.", { required: true }),
+  cluster_id: ignored(text, "a pool belongs to the cluster of its spec"),
+  type: replaces(text, "nodepool_info.type", "ess, edge, lingjun or hybrid."),
+  resource_group_id: newNodes(text, "nodepool_info.resource_group_id", "Resource group."),
+  auto_mode: replaces(block({ enabled: member(bool, "enable", "On or off.") }), "auto_mode", "Let ACK choose the pool's settings."),
+  eflo_node_group: replaces(efloNodeGroup, "eflo_node_group", "The Eflo node group behind a lingjun pool."),
+
+  desired_size: inPlace(int(0, MAX_NODES), "scaling_group.desired_size", "Number of nodes. On an auto-scaling pool, the minimum.", { planned: true, conflicts: ["instances"] }),
+  scaling_config: inPlace(scalingConfig, "auto_scaling", "Auto scaling. To end it, write `enable: false`.", { conflicts: ["instances"] }),
+  instances: inPlace(list(instanceId, { max: 100, unordered: true }), false, "Existing instances to attach. Attaching replaces their system disks and needs approval.", { planned: true, call: "AttachInstancesToNodePool" }),
+  format_disk: option(bool, "On attaching, format the last data disk for containers."),
+  keep_instance_name: option(bool, "On attaching, keep the instance's name. True unless set."),
+
+  ...instanceRows,
+  tags: newNodes(tagMap, "scaling_group.tags", "Tags of the instances.", { planned: true }),
+  labels: newNodes(list(label, { unordered: true }), "kubernetes_config.labels", "Node labels. See `update_nodes`."),
+  taints: newNodes(list(taint, { unordered: true }), "kubernetes_config.taints", "Node taints. See `update_nodes`."),
+  update_nodes: option(bool, "Put changed labels and taints on the existing nodes too."),
+  cpu_policy: newNodes(choice("static", "none"), "kubernetes_config.cpu_policy", "CPU management policy."),
+  install_cloud_monitor: newNodes(bool, "kubernetes_config.cms_enabled", "Install the CloudMonitor agent.", { default: true }),
+  node_name_mode: newNodes(text, "kubernetes_config.node_name_mode", "How nodes are named, such as `customized,prefix,ip,suffix`."),
+  runtime_name: newNodes(text, "kubernetes_config.runtime", "Container runtime."),
+  runtime_version: newNodes(text, "kubernetes_config.runtime_version", "Version of the runtime."),
+  unschedulable: newNodes(bool, "kubernetes_config.unschedulable", "New nodes start cordoned."),
+  pre_user_data: newNodes(script, "kubernetes_config.pre_user_data", "Runs before a node joins."),
+  user_data: newNodes(script, "kubernetes_config.user_data", "Runs after a node has joined."),
+  tee_config: newNodes(block({ tee_enable: row(bool, "On or off.") }), "tee_config", "Confidential computing."),
+  management: inPlace(management, "management", "Repairs, upgrades and patches by ACK."),
+  kubelet_configuration: inPlace(kubeletConfiguration, "node_config.kubelet_configuration", "Kubelet settings. A change restarts kubelets in batches.", { ...nodeConfig, updateWire: "kubelet_config" }),
+  containerd_config: inPlace(containerdConfig, false, "containerd settings, sent once the pool exists.", { ...nodeConfig, updateWire: "containerd_config", read: "node_config.containerd_config" }),
+  upgrade_policy: inPlace(upgradePolicy, false, "Upgrades the existing nodes, once for each new value. It can stay in the spec.", { planned: true, call: "UpgradeClusterNodepool" }),
+  rolling_policy: option(rollingPolicy, "Pace of upgrades and of kubelet and containerd changes."),
+  force_delete: option(bool, "Sent as `force` when the emptied pool is deleted."),
+  ...ownPoolRows,
+};
+
+const output = "is an output, not an argument: remove it";
+
+export const poolType = record(poolRows, {
+  renamed: {
+    name: { to: "node_pool_name" },
+    node_count: { to: "desired_size", conflicts: ["instances", "desired_size", "scaling_config"] },
+    platform: { to: "image_type" },
+    cis_enabled: { to: "security_hardening_os" },
+    security_group_id: { to: "security_group_ids", convert: (id) => [id] },
+  },
+  removed: {
+    rollout_policy: "was removed: write rolling_policy",
+    vpc_id: "was removed: the VPC follows from vswitch_ids",
+    node_pool_id: output,
+    scaling_group_id: output,
+  },
+});
+
+export type PoolValues = Values<typeof poolRows>;
+export type PoolSpec = PoolValues & { node_pool_name: string };
+export type ScaleIn = NonNullable<PoolValues["scale_in"]>;
+
+export function scaleInOf(given: ScaleIn | undefined): Required<ScaleIn> {
+  const { policy, batch_size, drain } = scaleIn.members;
+  const defaults = { policy: policy.default, batch_size: batch_size.default, drain: drain.default, protect: [] };
+  return { ...defaults, ...given } as Required<ScaleIn>;
+}

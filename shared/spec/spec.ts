@@ -1,0 +1,124 @@
+import { block, record } from "../fields/block.ts";
+import { list } from "../fields/collections.ts";
+import { isObject, type JsonObject } from "../fields/json.ts";
+import { type Finding, Report } from "../fields/report.ts";
+import { bool, choice, matching, text } from "../fields/scalars.ts";
+import { option, row, type Table, type Values } from "../fields/table.ts";
+import { type KindName, SPEC_KINDS, type SpecKind } from "./kinds.ts";
+import { MAX_DEPTH, MAX_NODES, MAX_POOLS, MAX_SPEC_BYTES } from "./limits.ts";
+import type { PoolSpec } from "./pool/table.ts";
+import { duration, durationSeconds } from "./value-types.ts";
+
+/** A spec's name becomes a cluster's name, a tag value and a key in the store. */
+export const SPEC_NAME = /^[A-Za-z0-9\u4e00-\u9fff][\w\u4e00-\u9fff-]{0,62}$/;
+export const REGION = /^[a-z][a-z0-9]*(-[a-z0-9]+)+$/;
+
+const timeouts = block({
+  create: row(duration, "For each create.", { default: "90m" }),
+  update: row(duration, "For each change, upgrade hop and batch of removals.", { default: "60m" }),
+  delete: row(duration, "For each delete.", { default: "60m" }),
+});
+
+// biome-ignore format: one row a line
+export const topRows = {
+  name: option(matching(SPEC_NAME, "a name of up to 63 letters, digits, Chinese characters, - and _"), "Identity of the spec, its lease and its ownership tag.", { required: true }),
+  region: option(matching(REGION, "a region such as cn-hangzhou"), "Region. Fixed once the spec is accepted.", { required: true }),
+  kind: option(choice(...(Object.keys(SPEC_KINDS) as KindName[])), "Sort of cluster. Fixed once the spec is accepted.", { required: true }),
+  cluster_id: option(matching(/^[\w-]{1,64}$/, "a cluster id"), "Somebody else's cluster, in place of `cluster`. Only the spec's pools are managed."),
+  timeouts: option(timeouts, "How long one operation may take."),
+  adopt: option(bool, "Take ownership of an existing cluster or pool of the same name."),
+  $schema: option(text, "For editors."),
+};
+
+/** A valid spec: names are current, values are in their plain form, and absent arguments are left out. */
+export interface Spec<Cluster = JsonObject, Pool = PoolSpec> extends Omit<Values<typeof topRows>, "$schema"> {
+  name: string;
+  region: string;
+  kind: KindName;
+  cluster?: Cluster;
+  node_pools: Pool[];
+}
+
+export interface Validation {
+  /** Present when there are no errors. */
+  spec?: Spec;
+  errors: Finding[];
+  warnings: Finding[];
+}
+
+export type TimeoutName = "create" | "update" | "delete";
+
+export function timeoutSeconds(spec: Pick<Spec, "timeouts">, name: TimeoutName): number {
+  return durationSeconds(spec.timeouts?.[name] ?? (timeouts.members[name].default as string));
+}
+
+/** Every key that a spec of this kind takes. */
+export function specRows({ cluster, pool }: SpecKind): Table {
+  return {
+    ...topRows,
+    cluster: option(cluster.type, `The arguments of \`${cluster.terraformName}\`.`),
+    ...(pool && {
+      node_pools: option(list(pool.type, { max: MAX_POOLS }), `Each takes the arguments of \`${pool.terraformName}\`.`),
+    }),
+  };
+}
+
+function isTooDeep(value: unknown, depth = 0): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth > MAX_DEPTH || Object.values(value).some((item) => isTooDeep(item, depth + 1));
+}
+
+function checkPools(pools: PoolSpec[], report: Report): void {
+  const names = pools.map((pool) => pool.node_pool_name);
+  const formerNames = pools.map((pool) => pool.renamed_from);
+  const instances = new Set<string>();
+  for (const [index, { node_pool_name: name, renamed_from: former, instances: attached = [] }] of pools.entries()) {
+    const at = ["node_pools", index];
+    if (name && names.indexOf(name) < index) report.error([...at, "node_pool_name"], `two pools are named ${name}`);
+    if (former && former !== name && (names.includes(former) || formerNames.indexOf(former) < index)) {
+      report.error([...at, "renamed_from"], `another pool also claims ${former}: finish the rename first`);
+    }
+    for (const id of attached) {
+      if (instances.has(id)) report.error([...at, "instances"], `${id} is also in another pool`);
+      instances.add(id);
+    }
+  }
+  const nodes = pools.reduce(
+    (sum, pool) => sum + (pool.desired_size ?? pool.scaling_config?.min_size ?? 0),
+    instances.size,
+  );
+  if (nodes > MAX_NODES) report.error(["node_pools"], `asks for ${nodes} nodes; the limit is ${MAX_NODES} a cluster`);
+}
+
+function parseSpec(input: unknown, report: Report): Spec | undefined {
+  if (!isObject(input)) return report.error([], "a spec is a map with name, region, kind and cluster");
+  if (isTooDeep(input)) return report.error([], `the spec is nested deeper than the limit of ${MAX_DEPTH} levels`);
+  if (Buffer.byteLength(JSON.stringify(input)) > MAX_SPEC_BYTES) {
+    return report.error([], "the spec is larger than the limit of 1 MiB");
+  }
+  if (typeof input.kind !== "string" || !Object.hasOwn(SPEC_KINDS, input.kind)) {
+    // Without a kind, nothing can be said about the cluster and its pools.
+    const { cluster: _cluster, node_pools: _pools, ...top } = input;
+    record(topRows).parse(top, [], report);
+    return undefined;
+  }
+  const kind: SpecKind = SPEC_KINDS[input.kind as KindName];
+  const { $schema: _schema, ...values } = record(specRows(kind)).parse(input, [], report) as JsonObject;
+  const spec = { node_pools: [], ...values } as unknown as Spec;
+  if (spec.cluster && spec.cluster_id)
+    report.error(["cluster_id"], "cannot be combined with cluster: remove one of them");
+  if (!spec.cluster && !spec.cluster_id && !report.hasErrorAt(["cluster"]) && !report.hasErrorAt(["cluster_id"])) {
+    report.error(["cluster"], "is required, unless cluster_id names an existing cluster");
+  }
+  if (spec.cluster) kind.cluster.check(spec.cluster, ["cluster"], report);
+  // A pool that is not a block was dropped, and the indexes of the rest would be off.
+  if (Array.isArray(input.node_pools) && input.node_pools.length !== spec.node_pools.length) return spec;
+  for (const [index, pool] of spec.node_pools.entries()) kind.pool?.check(pool, ["node_pools", index], report);
+  checkPools(spec.node_pools, report);
+  return spec;
+}
+
+export function validateSpec(input: unknown, report = new Report()): Validation {
+  const spec = parseSpec(input, report);
+  return { spec: report.errors.length === 0 ? spec : undefined, errors: report.errors, warnings: report.warnings };
+}
