@@ -1,0 +1,110 @@
+import type { Tags } from "../../fields/collections.ts";
+import type { JsonObject } from "../../fields/json.ts";
+import type { ClusterValues } from "../../spec/cluster/rules.ts";
+import type { PoolValues } from "../../spec/pool/table.ts";
+import type { TimeoutName } from "../../spec/spec.ts";
+import type { Known, Lesson } from "../memory.ts";
+import { type Operation, type OperationSummary, PHASE } from "../plan.ts";
+
+export interface InCluster {
+  clusterId: string;
+}
+
+export interface InPool extends InCluster {
+  poolId: string;
+}
+
+/** The arguments that KMS needs to give a password back. */
+export interface WithLogin {
+  kms_encryption_context?: Record<string, string>;
+}
+
+export interface Bounds {
+  min: number;
+  max: number;
+  type?: string;
+}
+
+export interface AckParams {
+  "create-cluster": WithLogin & { values: ClusterValues & { name: string }; owner: string };
+  "adopt-cluster": AckParams["tag-cluster"];
+  "tag-cluster": InCluster & { set?: Tags; unset?: string[] };
+  "update-cluster": InCluster & WithLogin & { call: string; values: ClusterValues; masterCount?: number };
+  "change-addon": InCluster & {
+    how: "install" | "upgrade" | "configure" | "uninstall";
+    name: string;
+    version?: string;
+    config?: string;
+    lesson: Lesson;
+  };
+  "upgrade-cluster": InCluster & { version: string; lesson: Lesson };
+  "delete-cluster": InCluster & Pick<ClusterValues, "retain_resources" | "delete_options"> & { poolIds: string[] };
+  "create-pool": InCluster &
+    WithLogin & { values: PoolValues & { node_pool_name: string }; owner: string; nodes: number } & Pick<
+      Known,
+      "upgradePolicy" | "tagKeys" | "removal"
+    >;
+  "adopt-pool": AckParams["update-pool"];
+  "update-pool": InPool & WithLogin & { values: PoolValues; updateNodes?: boolean };
+  "configure-nodes": InPool & { values: PoolValues; maxParallelism?: number };
+  /** Exactly one of `size`, `bounds` and `stopAutoScaling`. Done once `nodes` nodes are Ready. */
+  "resize-pool": InPool & {
+    size?: number;
+    bounds?: Bounds;
+    stopAutoScaling?: boolean;
+    nodes: number;
+    allReady?: boolean;
+  };
+  "attach-instances": InPool &
+    Pick<PoolValues, "password" | "kms_encrypted_password" | "format_disk" | "keep_instance_name"> &
+    WithLogin & { ids: string[] };
+  /** `keep` is the count that the pool must not fall below. */
+  "remove-nodes": InPool & { ids: string[]; drain: boolean; release: boolean; keep: number };
+  "upgrade-pool": InPool & { body: JsonObject; lesson: Lesson };
+  "delete-pool": InPool & { force: boolean };
+}
+
+export type AckAction = keyof AckParams;
+
+/** Phase, time limit, and the usual seconds. The times only pace the polls and the progress display. */
+const ACTIONS: Record<AckAction, [number, TimeoutName, number]> = {
+  "create-cluster": [PHASE.cluster, "create", 300],
+  "adopt-cluster": [PHASE.cluster, "update", 1],
+  "tag-cluster": [PHASE.cluster, "update", 1],
+  "update-cluster": [PHASE.cluster, "update", 5],
+  "change-addon": [PHASE.cluster, "update", 45],
+  "upgrade-cluster": [PHASE.upgrade, "update", 900],
+  "delete-cluster": [PHASE.last, "delete", 320],
+  "create-pool": [PHASE.grow, "create", 200],
+  "adopt-pool": [PHASE.grow, "update", 5],
+  "update-pool": [PHASE.grow, "update", 5],
+  "configure-nodes": [PHASE.grow, "update", 60],
+  "resize-pool": [PHASE.grow, "update", 70],
+  "attach-instances": [PHASE.grow, "update", 180],
+  "remove-nodes": [PHASE.shrink, "update", 110],
+  "upgrade-pool": [PHASE.upgrade, "update", 600],
+  "delete-pool": [PHASE.shrink, "delete", 30],
+};
+
+export interface Subject {
+  target: string;
+  lane: string;
+}
+
+export const clusterSubject = (name: string): Subject => ({ target: `cluster ${name}`, lane: "cluster" });
+
+/** The pools of a replacement share the lane of their name in the spec. */
+export const poolSubject = (name: string, specName = name): Subject => ({
+  target: `pool ${name}`,
+  lane: `pool ${specName}`,
+});
+
+export function operation<Action extends AckAction>(
+  action: Action,
+  subject: Subject,
+  params: AckParams[Action] | undefined,
+  details: Omit<OperationSummary, "action" | "target"> & Partial<Pick<Operation, "phase" | "expectedSeconds">>,
+): Operation {
+  const [phase, timeout, expectedSeconds] = ACTIONS[action];
+  return { action, ...subject, phase, timeout, expectedSeconds, ...details, params };
+}

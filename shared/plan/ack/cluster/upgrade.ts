@@ -1,0 +1,96 @@
+import type { JsonObject } from "../../../fields/json.ts";
+import type { PoolValues } from "../../../spec/pool/table.ts";
+import { compareVersions, minorOf, newest } from "../../../spec/versions.ts";
+import { count, some } from "../../phrases.ts";
+import { later, type Operation } from "../../plan.ts";
+import { clusterSubject, operation, poolSubject } from "../actions.ts";
+import type { LiveCluster, LivePool, Planning } from "../observed.ts";
+
+/** The next version on the way to `target`, of those that ACK offers from `current`. */
+export function nextHop(current: string, target: string, offered: string[]): string | undefined {
+  const newer = offered.filter((version) => compareVersions(version, current) > 0);
+  const onTheWay = newer.filter((version) =>
+    minorOf(version) === minorOf(target)
+      ? compareVersions(version, target) === 0
+      : compareVersions(version, target) < 0,
+  );
+  const [nextMinor] = onTheWay
+    .map(minorOf)
+    .filter((minor) => minor !== minorOf(current))
+    .sort(compareVersions);
+  return newest(onTheWay.filter((version) => minorOf(version) === (nextMinor ?? minorOf(current))));
+}
+
+export function rollingPolicyOf({ rolling_policy = {} }: PoolValues): JsonObject {
+  const { node_names: _names, ...pace } = rolling_policy;
+  return Object.keys(pace).length > 0 ? { rolling_policy: pace } : {};
+}
+
+function upgradePool(cluster: LiveCluster, pool: LivePool, wanted: PoolValues, version: string): Operation {
+  const params = {
+    clusterId: cluster.id,
+    poolId: pool.id,
+    body: { kubernetes_version: version, ...rollingPolicyOf(wanted) },
+    lesson: { known: { [pool.id]: { kubelet: version } } },
+  };
+  const reason = `upgrades the kubelets of ${count(pool.nodes.length, "node")} to ${version}, in batches`;
+  // The cluster's lane, so that one pool is upgraded at a time and before the next hop.
+  return operation("upgrade-pool", { ...poolSubject(pool.name), lane: "cluster" }, params, { reason });
+}
+
+export function planUpgrade({ plan, input, observed }: Planning, cluster: LiveCluster): void {
+  const { version: target, upgrade_policy } = input.spec.cluster ?? {};
+  const live = cluster.values.version;
+  if (!target || !live) return;
+  if (compareVersions(live, target) > 0) {
+    plan.warn("cluster.version", `the cluster runs ${live}, which is newer than ${target}; it is never downgraded`);
+    return;
+  }
+  const wantedOf = (pool: LivePool): PoolValues | undefined =>
+    input.spec.node_pools.find(({ node_pool_name, renamed_from }) =>
+      [node_pool_name, renamed_from].includes(pool.specName),
+    );
+  const ours = observed.pools.filter((pool) => pool.owner === input.owner && wantedOf(pool));
+  const upgraded = upgrade_policy?.control_plane_only ? [] : ours;
+  const kubeletOf = (pool: LivePool): string => input.memory.known[pool.id]?.kubelet ?? pool.kubelet ?? live;
+  const upgradesTo = (version: string, pools: LivePool[]): Operation[] =>
+    pools
+      .filter(({ nodes }) => nodes.length > 0)
+      .map((pool) => upgradePool(cluster, pool, wantedOf(pool) ?? {}, version));
+
+  const behind = upgradesTo(
+    live,
+    upgraded.filter((pool) => compareVersions(kubeletOf(pool), live) < 0),
+  );
+  plan.add(...behind);
+  let [current, hops] = [live, 0];
+  const hopFrom = (version: string): string | undefined =>
+    nextHop(version, target, observed.upgrades.get(version) ?? []);
+  for (let next = hopFrom(live); next; next = hopFrom(next)) {
+    // Whether a pool reports its nodes' version or its cluster's is not documented, so we note where they stand.
+    const populated = ours.filter(({ nodes }) => nodes.length > 0);
+    const known = Object.fromEntries(populated.map((pool) => [pool.id, { kubelet: kubeletOf(pool) }]));
+    const params = { clusterId: cluster.id, version: next, lesson: { known } };
+    const reason = `upgrades the control plane from ${current} to ${next}; there is no way back`;
+    const hop = operation("upgrade-cluster", clusterSubject(cluster.name), params, { reason });
+    plan.add(hops++ === 0 && behind.length === 0 ? hop : later(hop), ...upgradesTo(next, upgraded).map(later));
+    current = next;
+  }
+  if (compareVersions(current, target) < 0) {
+    const offered = some(observed.upgrades.get(current) ?? []) || "none";
+    plan.refuse(
+      "VersionNotOffered",
+      "cluster.version",
+      `ACK offers no way from ${current} to ${target} (offered: ${offered}); name an offered version, or a minor alone`,
+    );
+  }
+  const leftBehind = observed.pools.filter(
+    (pool) => pool.totalNodes > 0 && !upgraded.includes(pool) && (pool.owner !== input.owner || wantedOf(pool)),
+  );
+  if (hops > 0 && leftBehind.length > 0) {
+    plan.warn(
+      "cluster.version",
+      `${some(leftBehind.map(({ name }) => name))} will stay on the old version, and ACK takes no further hop until they are upgraded`,
+    );
+  }
+}

@@ -1,0 +1,85 @@
+import type { Tags } from "../../fields/collections.ts";
+import type { ClusterValues } from "../../spec/cluster/rules.ts";
+import type { PoolSpec, PoolValues } from "../../spec/pool/table.ts";
+import type { Spec } from "../../spec/spec.ts";
+import type { Plan, PlanInput } from "../plan.ts";
+import type { LiveNode } from "../victims.ts";
+
+export type AckSpec = Spec<ClusterValues, PoolSpec>;
+export type AckInput = PlanInput<AckSpec>;
+
+export interface LiveCluster {
+  id: string;
+  name: string;
+  state: string;
+  type: string;
+  createdAt: number;
+  owner?: string;
+  tags: Tags;
+  vpcId?: string;
+  workerRole?: string;
+  masterCount?: number;
+  values: ClusterValues;
+}
+
+export interface LivePool {
+  id: string;
+  name: string;
+  /** The name that it goes by in a spec. It differs from `name` half-way through a replacement. */
+  specName: string;
+  state: string;
+  createdAt: number;
+  owner?: string;
+  tags: Tags;
+  scalingGroupId?: string;
+  /** The pool's own count, which includes nodes that are not listed yet. */
+  totalNodes: number;
+  nodes: LiveNode[];
+  kubelet?: string;
+  values: PoolValues;
+}
+
+export interface LiveAddon {
+  version: string;
+  config?: string;
+}
+
+export interface LiveResource {
+  id: string;
+  type: string;
+  /** Its name in `delete_options`. */
+  optionType?: string;
+  createdByAck: boolean;
+  deletedByDefault: boolean;
+}
+
+export interface LiveInstance {
+  status: string;
+  vpcId?: string;
+  clusterId?: string;
+}
+
+export interface Observed {
+  /** The cluster that the spec is about, ours or not. */
+  cluster?: LiveCluster;
+  /** Further clusters with our tag. */
+  duplicates: string[];
+  /** Clusters that are listed or remembered, and yet were not found. */
+  unfound: string[];
+  pools: LivePool[];
+  addons: Map<string, LiveAddon>;
+  creatable: string[];
+  /** For each version on the way to the spec's, the versions that it can be upgraded to. */
+  upgrades: Map<string, string[]>;
+  /** Read only for a delete. */
+  resources: LiveResource[];
+  /** Read only for instances about to be attached. One that does not exist is absent. */
+  instances?: Map<string, LiveInstance>;
+}
+
+/** What every part of the planner works with. */
+export interface Planning {
+  plan: Plan;
+  input: AckInput;
+  observed: Observed;
+}

@@ -1,0 +1,111 @@
+import { OWNER_TAG } from "../../spec/tags.ts";
+import { knownIds } from "../memory.ts";
+import { mayClaim } from "../ownership.ts";
+import { some } from "../phrases.ts";
+import { Plan } from "../plan.ts";
+import { clusterSubject, operation } from "./actions.ts";
+import { planAddons } from "./cluster/addons.ts";
+import { CLUSTER_TYPES, planClusterCreation } from "./cluster/create.ts";
+import { planClusterDeletion, planFailedCluster } from "./cluster/delete.ts";
+import { planClusterUpdates } from "./cluster/update.ts";
+import { planUpgrade } from "./cluster/upgrade.ts";
+import type { AckInput, LiveCluster, Observed, Planning } from "./observed.ts";
+import { planNewPools, planPools } from "./pool/pools.ts";
+
+const PASSING_STATES = ["initial", "deleting", "upgrading", "migrating"];
+const WORKING_STATES = ["running", "updating", "scaling", "removing", "draining", ...PASSING_STATES];
+
+function planWithoutCluster(planning: Planning): void {
+  const { plan, input } = planning;
+  plan.lessons.push({ forget: Object.keys(input.memory.known) });
+  if (input.goal === "destroy") return;
+  if (input.spec.cluster_id) {
+    plan.refuse(
+      "ClusterMissing",
+      "cluster_id",
+      `there is no cluster ${input.spec.cluster_id} in ${input.spec.region}; check the id and the region`,
+    );
+  } else if (input.goal === "sizes") {
+    plan.refuse("PoolMissing", "cluster", "the cluster does not exist; apply its spec to create it");
+  } else {
+    planClusterCreation(planning);
+    planNewPools(planning);
+  }
+}
+
+/** Whether planning can go on as if the cluster were ours. */
+function planOwnership({ plan, input }: Planning, cluster: LiveCluster): boolean {
+  if (cluster.owner === input.owner) return true;
+  const what = `cluster ${cluster.name} (${cluster.id})`;
+  // Tags show late on a new cluster, and it may well be ours.
+  if (cluster.owner === undefined && cluster.state === "initial") return false;
+  if (input.goal === "destroy" && !input.memory.known[cluster.id]) {
+    plan.warn("cluster", `${what} is not ours, and stays`);
+    return false;
+  }
+  if (!mayClaim(plan, input, { what, path: "cluster", owner: cluster.owner })) return false;
+  const params = { clusterId: cluster.id, set: { [OWNER_TAG]: input.owner } };
+  plan.add(
+    operation("adopt-cluster", clusterSubject(cluster.name), params, {
+      reason: `${cluster.id} gets the ownership tag`,
+    }),
+  );
+  return true;
+}
+
+function planWithCluster(planning: Planning, cluster: LiveCluster): void {
+  const { plan, input } = planning;
+  const { spec, goal } = input;
+  const isOurs = spec.cluster !== undefined;
+  const isOnItsWayOut = goal === "destroy" && cluster.state === "upgrading";
+  if (PASSING_STATES.includes(cluster.state) && !isOnItsWayOut)
+    plan.waits.push(`cluster ${cluster.name} is ${cluster.state}`);
+  if (isOurs) {
+    if (!planOwnership(planning, cluster)) return;
+    const ran = input.memory.known[cluster.id]?.ran || cluster.state === "running";
+    plan.lessons.push({
+      known: { [cluster.id]: { role: "cluster", name: cluster.name, ran } },
+      forget: knownIds(input.memory, "cluster").filter((id) => id !== cluster.id),
+    });
+  }
+  if (cluster.type !== CLUSTER_TYPES[spec.kind] && isOurs) {
+    plan.refuse(
+      "FixedArgument",
+      "kind",
+      `${cluster.id} is a ${cluster.type} cluster, which kind: ${spec.kind} does not describe`,
+    );
+  } else if (isOurs && goal === "destroy") {
+    planClusterDeletion(planning, cluster);
+  } else if (isOurs && goal === "apply" && cluster.state === "failed") {
+    planFailedCluster(planning, cluster);
+  } else if (!WORKING_STATES.includes(cluster.state)) {
+    plan.refuse(
+      "ClusterUnusable",
+      "cluster",
+      `${cluster.id} is ${cluster.state}; look at it in the ACK console, then try again`,
+    );
+  } else {
+    if (isOurs && goal === "apply") {
+      planClusterUpdates(planning, cluster);
+      planAddons(planning, cluster);
+      planUpgrade(planning, cluster);
+    }
+    planPools(planning, cluster);
+  }
+}
+
+/** What has to happen for a managed or dedicated cluster to be as the request says. */
+export function planAck(input: AckInput, observed: Observed): Plan {
+  const plan = new Plan();
+  const planning = { plan, input, observed };
+  for (const id of observed.unfound) plan.doubts.push(`cluster ${id} was not found`);
+  if (observed.duplicates.length > 0) {
+    plan.warn(
+      "cluster",
+      `duplicate: ${some(observed.duplicates)} also has this spec's ownership tag and is costing money; delete it in the ACK console`,
+    );
+  }
+  if (observed.cluster) planWithCluster(planning, observed.cluster);
+  else planWithoutCluster(planning);
+  return plan;
+}

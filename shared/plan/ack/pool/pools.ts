@@ -1,0 +1,149 @@
+import { ofPool } from "../../../schedule/wanted-size.ts";
+import { type PoolSpec, scaleInOf } from "../../../spec/pool/table.ts";
+import { OWNER_TAG } from "../../../spec/tags.ts";
+import { knownIds } from "../../memory.ts";
+import { mayClaim } from "../../ownership.ts";
+import { operation, poolSubject } from "../actions.ts";
+import type { LiveCluster, LivePool, Planning } from "../observed.ts";
+import { attachment, detachment } from "./attach.ts";
+import { creation } from "./create.ts";
+import { inPool, retirement, subjectOf } from "./removal.ts";
+import { type Family, keeperOf, replacement } from "./replace.ts";
+import { sizeOperations } from "./size.ts";
+import { tagsToSend, updateOperations } from "./update.ts";
+
+const pathOf = (index: number): string => `node_pools[${index}]`;
+
+function planNewPool(planning: Planning, wanted: PoolSpec, path: string, clusterId?: string): void {
+  const { plan, input } = planning;
+  const size = ofPool(input.sizes, wanted.node_pool_name);
+  plan.add(creation(planning, { clusterId, wanted, path, size, why: "does not exist yet" }));
+  if (wanted.containerd_config) {
+    plan.add(
+      operation("configure-nodes", poolSubject(wanted.node_pool_name), undefined, {
+        reason: "ACK takes containerd_config only once the pool exists",
+      }),
+    );
+  }
+  plan.add(...attachment(planning, wanted, path));
+}
+
+/** The pools of a cluster that is still to be created. */
+export function planNewPools(planning: Planning): void {
+  for (const [index, wanted] of planning.input.spec.node_pools.entries()) planNewPool(planning, wanted, pathOf(index));
+}
+
+function planFamily(planning: Planning, family: Family): void {
+  const { plan, input } = planning;
+  const { cluster, members, wanted, path } = family;
+  const pool = keeperOf(planning, family);
+  if (!pool || (members.length > 1 && input.goal === "apply")) {
+    plan.add(...replacement(planning, family, pool));
+    return;
+  }
+  const existing = { cluster, pool, wanted, path };
+  const size = ofPool(input.sizes, wanted.node_pool_name);
+  if (input.goal === "sizes") {
+    // Without the spec's scaling settings, the pool keeps the mode and the maximum that it has.
+    plan.add(...sizeOperations(planning, { ...existing, wanted: { scale_in: wanted.scale_in }, size }));
+    return;
+  }
+  plan.add(
+    ...updateOperations(planning, existing, true),
+    ...sizeOperations(planning, { ...existing, size }),
+    ...attachment(planning, wanted, path, pool),
+    ...detachment(planning, existing),
+  );
+}
+
+/** Of several of our pools with one name, the remembered or oldest one counts. The others are reported, not touched. */
+function withoutDuplicates({ plan, input }: Planning, ours: LivePool[]): LivePool[] {
+  const isKnown = (pool: LivePool): number => Number(pool.id in input.memory.known);
+  const byName = new Map<string, LivePool>();
+  for (const pool of ours.toSorted((a, b) => isKnown(b) - isKnown(a) || a.createdAt - b.createdAt)) {
+    if (byName.has(pool.name))
+      plan.warn(
+        "node_pools",
+        `duplicate: ${pool.id} is also named ${pool.name}, and may be costing money; delete it in the ACK console`,
+      );
+    else byName.set(pool.name, pool);
+  }
+  return [...byName.values()];
+}
+
+/** Our pools of this name. A stranger's pool of the name is adopted, or the plan is refused (undefined). */
+function membersOf(
+  planning: Planning,
+  cluster: LiveCluster,
+  ours: LivePool[],
+  wanted: PoolSpec,
+  path: string,
+): LivePool[] | undefined {
+  const { plan, input, observed } = planning;
+  const { node_pool_name: name, renamed_from: formerName } = wanted;
+  const current = ours.filter(({ specName }) => specName === name);
+  const members = current.length > 0 ? current : ours.filter(({ specName }) => specName === formerName);
+  const stranger = observed.pools.find((pool) => pool.owner !== input.owner && pool.name === name);
+  if (!stranger || members.some((pool) => pool.name === name)) return members;
+  if (stranger.owner === undefined && stranger.state === "initial") {
+    plan.waits.push(`pool ${name} is being created`);
+    return undefined;
+  }
+  if (members.length > 0) {
+    plan.refuse("NotOurs", path, `the name ${name} is taken by ${stranger.id}; choose another`);
+    return undefined;
+  }
+  if (!mayClaim(plan, input, { what: `pool ${name} (${stranger.id})`, path, owner: stranger.owner })) return undefined;
+  const params = {
+    ...inPool(cluster, stranger),
+    values: { tags: tagsToSend(stranger.tags, { [OWNER_TAG]: input.owner }) },
+  };
+  plan.add(operation("adopt-pool", subjectOf(stranger), params, { reason: `${stranger.id} gets the ownership tag` }));
+  return [stranger];
+}
+
+function planDeparture(planning: Planning, cluster: LiveCluster, pool: LivePool): void {
+  const { plan, input } = planning;
+  const { scale_in, force_delete = false } = input.memory.known[pool.id]?.removal ?? {};
+  const reason =
+    input.goal === "destroy" ? "its spec is destroyed" : "has left the spec (for a rename, write renamed_from)";
+  const effect = `delete pool ${pool.specName} (${pool.id})`;
+  plan.add(
+    ...retirement(planning, cluster, pool, {
+      scaleIn: scaleInOf(scale_in),
+      force: force_delete,
+      reason,
+      effect,
+      path: "node_pools",
+    }),
+  );
+}
+
+export function planPools(planning: Planning, cluster: LiveCluster): void {
+  const { plan, input, observed } = planning;
+  const { spec, goal, memory } = input;
+  for (const id of knownIds(memory, "pool").filter((known) => !observed.pools.some((pool) => pool.id === known))) {
+    plan.doubts.push(`pool ${memory.known[id]?.name} (${id}) was not found`);
+    plan.lessons.push({ forget: [id] });
+  }
+  const ours = withoutDuplicates(
+    planning,
+    observed.pools.filter(({ owner }) => owner === input.owner),
+  );
+  const departing = new Set(goal === "sizes" ? [] : ours);
+  for (const [index, wanted] of goal === "destroy" ? [] : spec.node_pools.entries()) {
+    if (goal === "sizes" && !ofPool(input.sizes, wanted.node_pool_name)) continue;
+    const path = pathOf(index);
+    const members = membersOf(planning, cluster, ours, wanted, path);
+    for (const pool of members ?? []) {
+      departing.delete(pool);
+      const removal = { scale_in: wanted.scale_in, force_delete: wanted.force_delete };
+      plan.lessons.push({ known: { [pool.id]: { role: "pool", name: wanted.node_pool_name, removal } } });
+    }
+    if (members?.length) planFamily(planning, { cluster, members, wanted, path });
+    else if (members && goal === "apply") planNewPool(planning, wanted, path, cluster.id);
+    else if (members)
+      plan.refuse("PoolMissing", path, `pool ${wanted.node_pool_name} does not exist; apply its spec to create it`);
+  }
+  for (const pool of departing) planDeparture(planning, cluster, pool);
+}

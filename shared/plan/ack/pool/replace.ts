@@ -1,0 +1,165 @@
+import { fingerprint, isBlank, type JsonObject } from "../../../fields/json.ts";
+import { applies } from "../../../fields/table.ts";
+import { overlay } from "../../../fields/wire.ts";
+import { ofPool, type WantedSize } from "../../../schedule/wanted-size.ts";
+import { type PoolSpec, poolRows, scaleInOf } from "../../../spec/pool/table.ts";
+import { OWNER_TAG, POOL_TAG } from "../../../spec/tags.ts";
+import { some } from "../../phrases.ts";
+import { changesOf, later, type Operation, PHASE } from "../../plan.ts";
+import { operation, poolSubject } from "../actions.ts";
+import type { LiveCluster, LivePool, Planning } from "../observed.ts";
+import { creation } from "./create.ts";
+import { retirement } from "./removal.ts";
+import { sizeOperations } from "./size.ts";
+import { poolDifferences, tagsToSend, updateOperations } from "./update.ts";
+
+/** Our pools that go by one name in the spec: one, or more while a replacement is under way. */
+export interface Family {
+  cluster: LiveCluster;
+  members: LivePool[];
+  wanted: PoolSpec;
+  path: string;
+}
+
+const effectOf = (pool: LivePool): string => `replace pool ${pool.specName}: drain and delete ${pool.id}`;
+
+/**
+ * The member that stays: the one that is nearest to the spec, of those that can be brought to it. Nothing else is
+ * recorded about a replacement, which is why it resumes from any point and the earlier spec turns it round.
+ */
+export function keeperOf(planning: Planning, { members, wanted }: Family): LivePool | undefined {
+  const { goal, replace, approved } = planning.input;
+  // The pool that a forced replacement made is not among the approved effects, so it is not replaced in turn.
+  const isForced = (pool: LivePool): boolean =>
+    members.length === 1 && !!replace?.includes(wanted.node_pool_name) && (approved?.includes(effectOf(pool)) ?? true);
+  const ranked = members
+    .map((pool) => {
+      const differences = poolDifferences(planning, pool, wanted).filter(({ key }) => key !== "node_pool_name");
+      const mustGo = isForced(pool) || differences.some(({ change }) => change === "replace");
+      return { pool, mustGo, distance: differences.length + (mustGo ? 1000 : 0) };
+    })
+    .sort((a, b) => a.distance - b.distance || b.pool.createdAt - a.pool.createdAt);
+  return ranked.find(({ mustGo }) => !mustGo || goal === "sizes")?.pool;
+}
+
+/** Arguments that answer the same question. If the spec names one, the others are not inherited. */
+const ALTERNATIVES = [
+  ["image_id", "image_type"],
+  ["system_disk_category", "system_disk_categories"],
+  ["instance_types", "instance_patterns"],
+  ["key_name", "password", "kms_encrypted_password"],
+  ["soc_enabled", "security_hardening_os"],
+  ["runtime_name", "runtime_version"],
+];
+
+/** What the spec leaves out is left alone, so the new pool gets it from the old one. */
+function inherit(cluster: LiveCluster, old: LivePool, wanted: PoolSpec): PoolSpec {
+  const given: JsonObject = wanted;
+  const isOverruled = (key: string): boolean =>
+    ALTERNATIVES.some((keys) => keys.includes(key) && keys.some((other) => !isBlank(given[other])));
+  const inherited = Object.entries(old.values).filter(
+    ([key, value]) =>
+      value !== cluster.workerRole &&
+      (value === false || !isBlank(value)) &&
+      !isOverruled(key) &&
+      applies(poolRows[key as keyof typeof poolRows], { ...old.values, ...wanted }),
+  );
+  const tags = tagsToSend(old.tags, wanted.tags ?? {}, [OWNER_TAG, POOL_TAG]);
+  return { ...(overlay(poolRows, Object.fromEntries(inherited), wanted) as PoolSpec), tags };
+}
+
+/** The size at which a pool can take over: the wanted one, or the present one where nobody names a number. */
+function takeOverSize(
+  { input }: Planning,
+  { members, wanted }: Family,
+  scaling: PoolSpec["scaling_config"],
+): WantedSize {
+  const size = ofPool(input.sizes, wanted.node_pool_name);
+  const present = Math.max(...members.map(({ nodes }) => nodes.length));
+  if (!scaling?.enable) return size ?? { size: present, setBy: "spec" };
+  // The auto scaler would take an empty pool's nodes away again before the pods arrive.
+  return {
+    size: Math.max(size?.size ?? 0, Math.min(present, scaling.max_size ?? present)),
+    setBy: size?.setBy ?? "spec",
+  };
+}
+
+function successor(planning: Planning, family: Family): Operation {
+  const { cluster, members, path } = family;
+  const old = members.reduce((a, b) => (b.nodes.length > a.nodes.length ? b : a));
+  const wanted = inherit(cluster, old, family.wanted);
+  const ourKeys = planning.input.memory.known[old.id]?.tagKeys ?? [];
+  const dropped = ourKeys.filter((key) => family.wanted.tags && !Object.hasOwn(family.wanted.tags, key));
+  wanted.tags = tagsToSend(wanted.tags ?? {}, {}, dropped);
+  const tagKeys = family.wanted.tags ? Object.keys(family.wanted.tags) : ourKeys;
+  const causes = poolDifferences(planning, old, family.wanted).filter(({ change }) => change === "replace");
+  const size = takeOverSize(planning, family, wanted.scaling_config);
+  if (wanted.scaling_config?.enable && !ofPool(planning.input.sizes, wanted.node_pool_name)) {
+    planning.plan.warn(
+      path,
+      `the new pool keeps a minimum of ${size.size} nodes; write scaling_config.min_size to lower it`,
+    );
+  }
+  const passingName = `${wanted.node_pool_name.slice(0, 54)}-${fingerprint(members.map(({ id }) => id).sort(), 6)}`;
+  const cause =
+    causes.length > 0 ? `${some(causes.map((one) => one.path))} needs a new pool` : "a replacement was asked for";
+  const created = creation(planning, {
+    clusterId: cluster.id,
+    wanted,
+    path,
+    size,
+    passingName,
+    tagKeys,
+    why: `${cause}, which takes over from ${old.name}`,
+  });
+  return { ...created, changes: changesOf(poolDifferences(planning, old, family.wanted)) };
+}
+
+/** Blue/green: the new pool is Ready before the old one loses a node. */
+export function replacement(planning: Planning, family: Family, keeper: LivePool | undefined): Operation[] {
+  const { cluster, members, wanted, path } = family;
+  const retiring = members.filter((pool) => pool !== keeper);
+  if (wanted.instances?.length || retiring.some(({ nodes }) => nodes.some(({ origin }) => origin === "attached"))) {
+    planning.plan.refuse(
+      "ImpossibleChange",
+      path,
+      "needs a new pool, but has attached instances, which would be erased again; detach them first with instances: []",
+    );
+  }
+  let preparation: Operation[];
+  if (keeper) {
+    const scaling =
+      wanted.scaling_config ?? members.map(({ values }) => values.scaling_config).find((one) => one?.enable);
+    const size = takeOverSize(planning, family, scaling);
+    preparation = [
+      ...updateOperations(planning, { cluster, pool: keeper, wanted, path }, false),
+      ...sizeOperations(planning, {
+        cluster,
+        pool: keeper,
+        wanted: { ...wanted, scaling_config: scaling },
+        path,
+        size,
+        allReady: true,
+      }),
+    ];
+  } else {
+    preparation = [successor(planning, family)];
+  }
+  const how = {
+    scaleIn: scaleInOf(wanted.scale_in),
+    force: wanted.force_delete ?? false,
+    reason: "has been replaced",
+    path,
+  };
+  const removal = retiring.flatMap((pool) => retirement(planning, cluster, pool, { ...how, effect: effectOf(pool) }));
+  const name = wanted.node_pool_name;
+  const rename = operation("update-pool", poolSubject(name), undefined, {
+    reason: `the new pool takes the name ${name}`,
+    phase: PHASE.shrink,
+  });
+  return [
+    ...preparation,
+    ...(preparation.length > 0 ? removal.map(later) : removal),
+    ...(keeper?.name === name ? [] : [rename]),
+  ];
+}

@@ -1,0 +1,151 @@
+import type { Tags } from "../../../fields/collections.ts";
+import { type Difference, diff } from "../../../fields/diff.ts";
+import { fingerprint } from "../../../fields/json.ts";
+import { type PoolSpec, type PoolValues, poolRows } from "../../../spec/pool/table.ts";
+import { isSystemTag, OWNER_TAG, POOL_TAG } from "../../../spec/tags.ts";
+import { compareVersions } from "../../../spec/versions.ts";
+import { compare, ourTagKeys, tagEdits, valuesToSend } from "../../differences.ts";
+import { count } from "../../phrases.ts";
+import { changesOf, type Operation, PHASE } from "../../plan.ts";
+import { operation } from "../actions.ts";
+import { rollingPolicyOf } from "../cluster/upgrade.ts";
+import type { LiveCluster, LivePool, Planning } from "../observed.ts";
+import { inPool, subjectOf } from "./removal.ts";
+
+export interface Existing {
+  cluster: LiveCluster;
+  pool: LivePool;
+  wanted: PoolSpec;
+  path: string;
+}
+
+const isPlatformKey = (key = ""): boolean => /^([\w-]+\.)*(aliyun|alibabacloud)\.com(\/|$)/.test(key);
+
+/** ACK and its add-ons put labels and taints of their own on a pool. They stay, unless the spec names them. */
+function withPlatformEntries(wanted: PoolSpec, live: PoolValues): PoolSpec {
+  const merged = { ...wanted };
+  for (const name of ["labels", "taints"] as const) {
+    const ours = wanted[name];
+    const theirs = live[name]?.filter(({ key }) => isPlatformKey(key) && !ours?.some((entry) => entry.key === key));
+    if (ours) merged[name] = [...ours, ...(theirs ?? [])];
+  }
+  return merged;
+}
+
+// The auto scaler's type is often blank on a pool that never scaled, and is then set when scaling is turned on.
+const counts = ({ path, from }: Difference): boolean => path !== "scaling_config.type" || !!from;
+
+export function poolDifferences({ input }: Planning, pool: LivePool, wanted: PoolSpec): Difference[] {
+  const sent = input.memory.known[pool.id]?.sent;
+  return diff(poolRows, withPlatformEntries(wanted, pool.values), pool.values, sent).differences.filter(counts);
+}
+
+/** A pool's tags are sent as one list, so everybody else's have to go along. */
+export function tagsToSend(live: Tags, set: Tags, unset: string[] = []): Tags {
+  const kept = Object.entries(live).filter(([key]) => !isSystemTag(key) && !unset.includes(key));
+  return { ...Object.fromEntries(kept), ...set };
+}
+
+function effectOnNodes({ pool, wanted }: Existing, differences: Pick<Difference, "path" | "change">[]): string {
+  const nodes = count(pool.nodes.length, "existing node");
+  const isPushed = ({ path }: { path: string }): boolean =>
+    !!wanted.update_nodes && (path === "labels" || path === "taints");
+  const effects = [
+    ...(differences.some(isPushed) ? [`labels and taints change on its ${nodes}`] : []),
+    ...(differences.some((one) => one.change === "new-nodes" && !isPushed(one))
+      ? [`only new nodes get it, not its ${nodes}`]
+      : []),
+  ];
+  return effects.join("; otherwise ") || "nodes are not touched";
+}
+
+function upgradePolicy({ plan, input }: Planning, { cluster, pool, wanted, path }: Existing): Operation[] {
+  const [policy, last] = [wanted.upgrade_policy, input.memory.known[pool.id]?.upgradePolicy];
+  const print = fingerprint(policy);
+  if (!policy || last === undefined || last === print) {
+    if (policy && last === undefined)
+      plan.warn(
+        `${path}.upgrade_policy`,
+        "is taken as done, because there is no record of this pool; it takes effect when it is next changed",
+      );
+    plan.lessons.push({ known: { [pool.id]: { upgradePolicy: print } } });
+    return [];
+  }
+  const body = {
+    ...(poolRows.upgrade_policy.type.encode(policy) as object),
+    ...rollingPolicyOf(wanted),
+    node_names: wanted.rolling_policy?.node_names,
+  };
+  const [version, live] = [policy.kubernetes_version, cluster.values.version];
+  // ACK wants the full name, and nodes can only come up to their control plane.
+  const kubelet = version && live && compareVersions(version, live) === 0 ? live : version;
+  const isPartial = !!body.node_names?.length;
+  const lesson = { known: { [pool.id]: { upgradePolicy: print, ...(kubelet && !isPartial && { kubelet }) } } };
+  const nodes = count(body.node_names?.length || pool.nodes.length, "node");
+  const params = { ...inPool(cluster, pool), body: { ...body, kubernetes_version: kubelet }, lesson };
+  return [
+    operation("upgrade-pool", subjectOf(pool), params, {
+      phase: PHASE.last,
+      reason: `upgrade_policy changed: upgrades ${nodes} in batches${policy.use_replace ? ", replacing their system disks" : ""}`,
+      changes: [{ path: "upgrade_policy", change: "in-place", to: policy }],
+      effects: policy.use_replace ? [`replace the system disks of pool ${pool.specName} (${pool.id})`] : undefined,
+    }),
+  ];
+}
+
+/** Every change to an existing pool but its size. `mayRename` is false while another pool still has the name. */
+export function updateOperations(planning: Planning, existing: Existing, mayRename: boolean): Operation[] {
+  const { plan, input } = planning;
+  const { cluster, pool, path } = existing;
+  const wanted = withPlatformEntries(existing.wanted, pool.values);
+  if (!mayRename) wanted.node_pool_name = pool.name;
+  const compared = { id: pool.id, path, rows: poolRows, wanted, live: pool.values };
+  const differences = compare(plan, input.memory, compared).filter(({ change }) => change !== "replace");
+  const isNodeConfig = ({ key }: Difference): boolean => key === "kubelet_configuration" || key === "containerd_config";
+  const [onNodes, onPool] = [differences.filter(isNodeConfig), differences.filter((one) => !isNodeConfig(one))];
+
+  const ourKeys = input.memory.known[pool.id]?.tagKeys ?? [];
+  const edits = tagEdits(wanted.tags, pool.tags, ourKeys, "new-nodes");
+  plan.lessons.push({ known: { [pool.id]: { tagKeys: ourTagKeys(wanted.tags, pool.tags, ourKeys) } } });
+  const values: PoolValues = valuesToSend(
+    compared,
+    onPool.map(({ key }) => key),
+  );
+  const alias: Tags = pool.tags[POOL_TAG] && values.node_pool_name ? { [POOL_TAG]: values.node_pool_name } : {};
+  if (edits.changes.length > 0 || (alias[POOL_TAG] ?? pool.specName) !== pool.specName) {
+    values.tags = tagsToSend(pool.tags, { ...edits.set, ...alias, [OWNER_TAG]: input.owner }, edits.unset);
+  }
+
+  const operations: Operation[] = [];
+  const changes = [...changesOf(onPool), ...edits.changes];
+  if (changes.length > 0) {
+    const params = {
+      ...inPool(cluster, pool),
+      values,
+      updateNodes: wanted.update_nodes,
+      kms_encryption_context: wanted.kms_encryption_context,
+    };
+    operations.push(
+      operation("update-pool", subjectOf(pool), params, {
+        reason: `changes in place; ${effectOnNodes(existing, changes)}`,
+        changes,
+      }),
+    );
+  }
+  // ACK may take only one component's settings in a call.
+  for (const key of new Set(onNodes.map((one) => one.key))) {
+    const params = {
+      ...inPool(cluster, pool),
+      values: valuesToSend(compared, [key]),
+      maxParallelism: wanted.rolling_policy?.max_parallelism,
+    };
+    const reason = `changes in place; ${key.split("_")[0]} restarts on its ${count(pool.nodes.length, "node")}, in batches`;
+    operations.push(
+      operation("configure-nodes", subjectOf(pool), params, {
+        reason,
+        changes: changesOf(onNodes.filter((one) => one.key === key)),
+      }),
+    );
+  }
+  return [...operations, ...upgradePolicy(planning, existing)];
+}

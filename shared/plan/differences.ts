@@ -1,0 +1,76 @@
+import type { Tags } from "../fields/collections.ts";
+import { type Difference, diff, fingerprints } from "../fields/diff.ts";
+import type { JsonObject } from "../fields/json.ts";
+import { quote } from "../fields/report.ts";
+import type { Table } from "../fields/table.ts";
+import { overlay } from "../fields/wire.ts";
+import type { Memory } from "./memory.ts";
+import { some } from "./phrases.ts";
+import type { FieldChange, Plan } from "./plan.ts";
+
+export interface Compared {
+  id: string;
+  /** Where the resource is in the spec. */
+  path: string;
+  rows: Table;
+  wanted: JsonObject;
+  live: JsonObject;
+}
+
+/**
+ * The differences of a resource that exists. Fixed ones are refused. What cannot be read and was not sent by us is
+ * taken to be as the spec says, so that a later edit shows.
+ */
+export function compare(plan: Plan, memory: Memory, { id, path, rows, wanted, live }: Compared): Difference[] {
+  const { differences, unknown } = diff(rows, wanted, live, memory.known[id]?.sent);
+  const prints = fingerprints(rows, wanted);
+  const values = Object.fromEntries(unknown.map((name) => [name, prints[name] as string]));
+  plan.lessons.push({ known: { [id]: { sent: { values, complete: false } } } });
+  if (unknown.length > 0) {
+    plan.warn(path, `the cloud does not give back ${some(unknown)}, and ackflow did not set it: it is left as it is`);
+  }
+  for (const { path: name, from, change } of differences) {
+    if (change !== "fixed") continue;
+    const restore = from === undefined ? "restore the former value" : `restore ${quote(from)}`;
+    plan.refuse(
+      "FixedArgument",
+      `${path}.${name}`,
+      `is fixed at creation; ${restore}, or create a cluster under a new spec name`,
+    );
+  }
+  return differences.filter(({ change }) => change !== "fixed");
+}
+
+/** The values that an update of these arguments sends: blocks whole, and with the arguments that depend on them. */
+export function valuesToSend({ rows, wanted, live }: Compared, keys: string[]): JsonObject {
+  const merged = overlay(rows, live, wanted);
+  const dependsOnChange = (key: string): boolean =>
+    Object.keys(rows[key]?.when ?? {}).some((name) => keys.includes(name));
+  const sent = Object.keys(wanted).filter((key) => keys.includes(key) || dependsOnChange(key));
+  return Object.fromEntries(sent.map((key) => [key, merged[key]]));
+}
+
+export interface TagEdits {
+  set: Tags;
+  unset: string[];
+  changes: FieldChange[];
+}
+
+/** A tag that is not in the spec goes only if it once came from the spec. */
+export function tagEdits(
+  wanted: Tags | undefined,
+  live: Tags,
+  ourKeys: string[],
+  change: FieldChange["change"],
+): TagEdits {
+  const set = Object.entries(wanted ?? {}).filter(([key, value]) => live[key] !== value);
+  const unset = wanted ? ourKeys.filter((key) => !Object.hasOwn(wanted, key) && Object.hasOwn(live, key)) : [];
+  const edits = [...set, ...unset.map((key) => [key, null] as const)];
+  const changes = edits.map(([key, to]) => ({ path: `tags.${key}`, change, from: live[key], to }));
+  return { set: Object.fromEntries(set), unset, changes };
+}
+
+/** The keys to remember as ours. One that left the spec stays ours until it has left the cloud too. */
+export function ourTagKeys(wanted: Tags | undefined, live: Tags, ourKeys: string[]): string[] {
+  return [...new Set([...Object.keys(wanted ?? {}), ...ourKeys.filter((key) => Object.hasOwn(live, key))])].sort();
+}

@@ -1,0 +1,61 @@
+import type { Sent } from "../fields/diff.ts";
+import type { ScaleIn } from "../spec/pool/table.ts";
+
+/** What we know of one of our cloud resources, beyond what the cloud gives back. */
+export interface Known {
+  role?: "cluster" | "pool";
+  name?: string;
+  sent?: Sent;
+  /** The tags that came from the spec. Any other is somebody else's. */
+  tagKeys?: string[];
+  /** The cluster was once seen running. */
+  ran?: boolean;
+  /** The version that a pool's nodes were last known to run. */
+  kubelet?: string;
+  /** A fingerprint of the `upgrade_policy` that was last carried out. */
+  upgradePolicy?: string;
+  /** A pool that has left the spec is still taken away as the spec asked. */
+  removal?: { scale_in?: ScaleIn; force_delete?: boolean };
+}
+
+/** An aid, never the truth: with it lost, the tags still find everything. */
+export interface Memory {
+  known: Record<string, Known>;
+  /** When we deleted or removed each id. Lists can go on showing them for a while. */
+  gone: Record<string, number>;
+}
+
+export interface Lesson {
+  known?: Record<string, Known>;
+  gone?: string[];
+  /** Ids of which nothing is known any more: they vanished, or came back. */
+  forget?: string[];
+}
+
+export const NO_MEMORY: Memory = { known: {}, gone: {} };
+
+const GONE_KEPT_MS = 3_600_000;
+
+/** Safe to repeat. */
+export function learn(memory: Memory, lessons: Lesson[], now: number): Memory {
+  const known = { ...memory.known };
+  const gone = Object.fromEntries(Object.entries(memory.gone).filter(([, at]) => now - at < GONE_KEPT_MS));
+  for (const lesson of lessons) {
+    for (const [id, news] of Object.entries(lesson.known ?? {})) {
+      const before = known[id]?.sent;
+      const sent = news.sent && {
+        values: { ...before?.values, ...news.sent.values },
+        complete: news.sent.complete || before?.complete === true,
+      };
+      known[id] = { ...known[id], ...news, sent: sent ?? before };
+    }
+    for (const id of lesson.gone ?? []) gone[id] ??= now;
+    for (const id of lesson.forget ?? []) delete gone[id];
+    for (const id of [...(lesson.gone ?? []), ...(lesson.forget ?? [])]) delete known[id];
+  }
+  return { known, gone };
+}
+
+export function knownIds(memory: Memory, role: Known["role"]): string[] {
+  return Object.keys(memory.known).filter((id) => memory.known[id]?.role === role);
+}

@@ -1,0 +1,126 @@
+import type { Difference } from "../fields/diff.ts";
+import { fingerprint } from "../fields/json.ts";
+import type { Finding } from "../fields/report.ts";
+import type { WantedSizes } from "../schedule/wanted-size.ts";
+import type { Spec, TimeoutName } from "../spec/spec.ts";
+import type { Lesson, Memory } from "./memory.ts";
+
+/** An operation starts once all earlier phases are done: new capacity is Ready before any is taken away. */
+export const PHASE = { cluster: 0, grow: 1, shrink: 2, upgrade: 3, last: 4 } as const;
+
+/** Something that stays behind and goes on costing money. */
+export interface Leftover {
+  id: string;
+  type: string;
+  why: string;
+}
+
+export type FieldChange = Omit<Difference, "key">;
+
+/** What people and programs see of an operation. */
+export interface OperationSummary {
+  action: string;
+  target: string;
+  reason: string;
+  changes?: FieldChange[];
+  nodes?: { id: string; why: string }[];
+  /** What cannot be undone, with its cloud id. These are what an approval covers. */
+  effects?: string[];
+  leaves?: Leftover[];
+}
+
+/** One write to the cloud, as plain JSON. */
+export interface Operation<Params = unknown> extends OperationSummary {
+  phase: number;
+  /** Operations of one lane go in order. Lanes of one phase go together. */
+  lane: string;
+  timeout: TimeoutName;
+  expectedSeconds: number;
+  /** Absent when it depends on how earlier operations turn out: it is shown now, and planned again after them. */
+  params?: Params;
+}
+
+export interface Refusal extends Finding {
+  code: string;
+}
+
+export interface PlanInput<Of extends Spec<unknown, unknown> = Spec> {
+  spec: Of;
+  /** `sizes` changes the sizes of the pools in `sizes`, and nothing else. */
+  goal: "apply" | "sizes" | "destroy";
+  /** The value of our ownership tag. */
+  owner: string;
+  memory: Memory;
+  sizes: WantedSizes;
+  now: number;
+  /** Only a run's first plan is worth the calls that merely warn. */
+  isFirst: boolean;
+  takeOver?: boolean;
+  /** Pools to replace although no change calls for it. */
+  replace?: string[];
+  /** The effects that were approved, once there has been an approval. */
+  approved?: string[];
+  /** Instances that must be among those that go. */
+  remove?: string[];
+}
+
+export class Plan {
+  private readonly added: Operation[] = [];
+  /** Any one of these stops the run before it writes. */
+  readonly refusals: Refusal[] = [];
+  readonly warnings: Finding[] = [];
+  /** Answers that may be a passing fault. The plan counts only if they still stand after a settling time. */
+  readonly doubts: string[] = [];
+  /** What the cloud is in the middle of. The plan counts only once there is none. */
+  readonly waits: string[] = [];
+  /** Learnt when the plan counts. */
+  readonly lessons: Lesson[] = [];
+
+  get operations(): Operation[] {
+    return this.added.toSorted((a, b) => a.phase - b.phase);
+  }
+
+  add(...operations: Operation[]): void {
+    this.added.push(...operations);
+  }
+
+  refuse(code: string, path: string, message: string): void {
+    this.refusals.push({ code, path, message });
+  }
+
+  warn(path: string, message: string): void {
+    this.warnings.push({ path, message });
+  }
+}
+
+export const later = (operation: Operation): Operation => ({ ...operation, params: undefined });
+
+export function summaryOf({ action, target, reason, changes, nodes, effects, leaves }: Operation): OperationSummary {
+  return { action, target, reason, changes, nodes, effects, leaves };
+}
+
+export const changesOf = (differences: Difference[]): FieldChange[] =>
+  differences.map(({ key: _key, ...change }) => change);
+
+export function effectsOf(operations: OperationSummary[]): string[] {
+  return [...new Set(operations.flatMap(({ effects }) => effects ?? []))].sort();
+}
+
+/** Covers the spec and what would be destroyed, but no live count or time: an approval outlasts an auto scaler. */
+export function digestOf(spec: Spec, goal: PlanInput["goal"], effects: string[]): string {
+  return fingerprint({ spec, goal, effects }, 32);
+}
+
+/** Whether `operation` has to wait for `earlier`, which stands before it in a plan. */
+export const follows = (operation: Operation, earlier: Operation): boolean =>
+  earlier.phase < operation.phase || earlier.lane === operation.lane;
+
+/** The operations that can be carried out before planning again. */
+export function carriedOutFirst(operations: Operation[]): Operation[] {
+  const postponed: Operation[] = [];
+  return operations.filter((operation) => {
+    const isHeldBack = postponed.some((earlier) => follows(operation, earlier));
+    if (!isHeldBack && operation.params === undefined) postponed.push(operation);
+    return !isHeldBack && operation.params !== undefined;
+  });
+}
