@@ -1,0 +1,7 @@
+import { sendStep } from "../shared/runs/send-step.ts";
+import { runStep, StepEvent } from "../shared/runs/step.ts";
+import { defineHandler } from "../shared/runtime/handler.ts";
+
+export const handler = defineHandler(StepEvent, (event, runtime) =>
+  runStep(runtime, event, sendStep("attach-instances")),
+);

@@ -1,0 +1,72 @@
+import type { Api } from "./api.ts";
+
+type Route = `${Api["method"]} /${string}`;
+
+function ackApis<Action extends string>(
+  routes: Record<Action, Route>,
+  withoutReply: NoInfer<Action>[],
+): Record<Action, Api> {
+  const entries = (Object.keys(routes) as Action[]).map((action) => {
+    const [method, path] = routes[action].split(" ");
+    const reply = withoutReply.includes(action) ? "none" : "json";
+    return [action, { product: "cs", version: "2015-12-15", action, style: "ROA", method, path, reply }];
+  });
+  return Object.fromEntries(entries);
+}
+
+export function rpcApis<Action extends string>(
+  product: string,
+  version: string,
+  ...actions: Action[]
+): Record<Action, Api> {
+  const shared = { product, version, style: "RPC", method: "POST", path: "/", reply: "json" } as const;
+  const apis: Record<string, Api> = Object.fromEntries(actions.map((action) => [action, { ...shared, action }]));
+  return apis;
+}
+
+export const ACK = ackApis(
+  {
+    CreateCluster: "POST /clusters",
+    DescribeClusterDetail: "GET /clusters/{}",
+    DescribeClustersForRegion: "GET /regions/{}/clusters",
+    DescribeClusterResources: "GET /clusters/{}/resources",
+    ModifyCluster: "PUT /api/v2/clusters/{}",
+    MigrateCluster: "POST /clusters/{}/migrate",
+    UpgradeCluster: "POST /api/v2/clusters/{}/upgrade",
+    DeleteCluster: "DELETE /clusters/{}",
+    TagResources: "PUT /tags",
+    UntagResources: "DELETE /tags",
+    CheckControlPlaneLogEnable: "GET /clusters/{}/controlplanelog",
+    UpdateControlPlaneLog: "PUT /clusters/{}/controlplanelog",
+    GetClusterAuditProject: "GET /clusters/{}/audit",
+    UpdateClusterAuditLogConfig: "PUT /clusters/{}/audit_log",
+    UpdateKMSEncryption: "PUT /clusters/{}/kms",
+    DescribeClusterUserKubeconfig: "GET /k8s/{}/user_config",
+    DescribeKubernetesVersionMetadata: "GET /api/v1/metadata/versions",
+    DescribeUserQuota: "GET /quota",
+    ListClusterAddonInstances: "GET /clusters/{}/addon_instances",
+    GetClusterAddonInstance: "GET /clusters/{}/addon_instances/{}",
+    InstallClusterAddons: "POST /clusters/{}/components/install",
+    UpgradeClusterAddons: "POST /clusters/{}/components/upgrade",
+    UnInstallClusterAddons: "POST /clusters/{}/components/uninstall",
+    ModifyClusterAddon: "POST /clusters/{}/components/{}/config",
+    CreateClusterNodePool: "POST /clusters/{}/nodepools",
+    DescribeClusterNodePools: "GET /clusters/{}/nodepools",
+    DescribeClusterNodePoolDetail: "GET /clusters/{}/nodepools/{}",
+    ModifyClusterNodePool: "PUT /clusters/{}/nodepools/{}",
+    ModifyNodePoolNodeConfig: "PUT /clusters/{}/nodepools/{}/node_config",
+    UpgradeClusterNodepool: "POST /clusters/{}/nodepools/{}/upgrade",
+    AttachInstancesToNodePool: "POST /clusters/{}/nodepools/{}/attach",
+    RemoveNodePoolNodes: "DELETE /clusters/{}/nodepools/{}/nodes",
+    DeleteClusterNodepool: "DELETE /clusters/{}/nodepools/{}",
+    DescribeClusterNodes: "GET /clusters/{}/nodes",
+    DescribeClusterTasks: "GET /clusters/{}/tasks",
+    DescribeTaskInfo: "GET /tasks/{}",
+  },
+  ["UpdateKMSEncryption", "ModifyClusterAddon"],
+);
+
+export const VPC = rpcApis("vpc", "2016-04-28", "DescribeVSwitchAttributes");
+export const ECS = rpcApis("ecs", "2014-05-26", "DescribeInstances", "DescribeAvailableResource");
+export const ESS = rpcApis("ess", "2014-08-28", "DescribeScalingInstances");
+export const KMS = rpcApis("kms", "2016-01-20", "Decrypt");

@@ -1,0 +1,84 @@
+import CsModule from "@alicloud/cs20151215";
+import CoreModule, { $OpenApiUtil } from "@alicloud/openapi-core";
+import { RuntimeOptions } from "@darabonba/typescript";
+import { UserError } from "../runtime/user-error.ts";
+import type { Api, CallInput, Cloud } from "./api.ts";
+import { toCloudError } from "./errors.ts";
+
+// Node gives the whole CommonJS module as the default import; bundlers give the class.
+const CsClient = CsModule.default ?? CsModule;
+const CoreClient = CoreModule.default ?? CoreModule;
+
+export interface Credentials {
+  accessKeyId?: string;
+  accessKeySecret?: string;
+  securityToken?: string;
+}
+
+export interface CloudSettings {
+  credentials(): Promise<Credentials>;
+  /** Sends every call there, in place of each product's own host. */
+  endpoint?: URL;
+  /** The installation's settings, for products that need more than credentials. */
+  environment: Record<string, string | undefined>;
+}
+
+/** The SDK's 3 s default can run out after the request was delivered, and its connect timeout covers the reply too. */
+const CALL_LIMIT_MS = 20_000;
+
+/** The ACK client knows its own hosts. */
+const hostOf = ({ product, host }: Api, region: string): string | undefined =>
+  product === "cs" ? undefined : (host ?? `${product}.{}.aliyuncs.com`).replace("{}", region);
+
+function requestOf({ query = {}, body }: CallInput): $OpenApiUtil.OpenApiRequest {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  const texts = given.map(([key, value]) => [key, typeof value === "object" ? JSON.stringify(value) : String(value)]);
+  return new $OpenApiUtil.OpenApiRequest({ query: Object.fromEntries(texts), body });
+}
+
+function paramsOf({ action, version, style, method, path, reply }: Api, ids: string[] = []): $OpenApiUtil.Params {
+  let next = 0;
+  const pathname = path.replaceAll("{}", () => encodeURIComponent(ids[next++] ?? ""));
+  const reqBodyType = style === "ROA" ? "json" : "formData";
+  return new $OpenApiUtil.Params({
+    action,
+    version,
+    style,
+    method,
+    pathname,
+    protocol: "HTTPS",
+    authType: "AK",
+    reqBodyType,
+    bodyType: reply,
+  });
+}
+
+/** Bodies go through `callApi` as they are, because the SDK's typed models drop unknown keys in silence, both ways. */
+export function createCloud({ credentials, endpoint }: CloudSettings): Cloud {
+  return {
+    async call<Reply>(region: string, api: Api, input: CallInput = {}): Promise<Reply> {
+      const { accessKeyId, accessKeySecret, securityToken } = await credentials();
+      if (!accessKeyId || !accessKeySecret) throw new UserError("NoCredentials", "the credentials have no access key");
+      const config = new $OpenApiUtil.Config({
+        accessKeyId,
+        accessKeySecret,
+        securityToken,
+        regionId: region,
+        signatureAlgorithm: api.signature,
+        endpoint: endpoint?.host ?? hostOf(api, region),
+        protocol: endpoint?.protocol.slice(0, -1),
+        // The SDK would otherwise send loopback traffic to the proxy of the environment.
+        noProxy: endpoint?.hostname,
+        connectTimeout: CALL_LIMIT_MS,
+        readTimeout: CALL_LIMIT_MS,
+      });
+      const client = api.product === "cs" ? new CsClient(config) : new CoreClient(config);
+      try {
+        const { body } = await client.callApi(paramsOf(api, input.ids), requestOf(input), new RuntimeOptions({}));
+        return (api.reply === "none" ? {} : (body ?? {})) as Reply;
+      } catch (error) {
+        throw toCloudError(error, api.action, input.body);
+      }
+    },
+  };
+}

@@ -1,0 +1,96 @@
+import { isObject } from "../fields/json.ts";
+import { type Failure, UserError } from "../runtime/user-error.ts";
+
+/**
+ * `unknown` is the only one after which a write may have taken effect.
+ * `not-found` is about the cluster, pool or task that was asked for, never about an image or a key pair.
+ */
+export type Trouble = "not-found" | "name-taken" | "busy" | "throttled" | "rejected" | "unknown";
+
+const REMEDIES: [RegExp, string][] = [
+  [
+    /NoStock|InvalidResourceType\.NotSupported/,
+    "Add instance types or vSwitches in other zones to the pool, or try later.",
+  ],
+  [/PrivateIpAddress|InsufficientInstanceIP/, "Add a vSwitch with free addresses to the pool."],
+  [/Quota/i, "Raise the quota in Quota Center, or ask for less."],
+  [/NotEnoughBalance|Arrearage/, "Top up the account."],
+  [/^MissingAuth/, "Authorise the service role that the code names, in the RAM console."],
+  [/Forbidden\.RAM|NoPermission|AccessDenied/, "Grant the action to the credentials or role in use."],
+  [/InvalidAccessKey|Signature|SecurityToken/, "Check the credentials."],
+  [/InvalidParameter\.Management/, "Add ack-node-problem-detector to the cluster's addons."],
+  [/Drain|Evict/i, "Relax the disruption budget or move the pods, or set scale_in.drain: false."],
+];
+
+export const remedyFor = (code: string): string | undefined => REMEDIES.find(([pattern]) => pattern.test(code))?.[1];
+
+export class CloudError extends Error {
+  override readonly name: string = "CloudError";
+  readonly trouble: Trouble;
+  readonly failure: Failure;
+
+  constructor(trouble: Trouble, failure: Failure) {
+    super(`${failure.code}: ${failure.message}`);
+    this.trouble = trouble;
+    this.failure = { remedy: remedyFor(failure.code), ...failure };
+  }
+}
+
+export function classify(status: number | undefined, code: string, message: string): Trouble {
+  if (/Throttling|RequestLimitExceeded/.test(code) || status === 429 || message.includes("QPS Limit Exceeded"))
+    return "throttled";
+  if (status === undefined || status >= 500 || status === 408 || code === "ServiceUnavailable") return "unknown";
+  if (/^(Error)?(Cluster|NodePool|ClusterNodePool|Addon|Task)NotFound$/i.test(code)) return "not-found";
+  if (/NameAlreadyExist/.test(code) || message.includes("is already exist in cluster")) return "name-taken";
+  const isBusy =
+    /^Invalid(Cluster|NodePool)?Status\.|^ScalingActivityInProgress$|^OperationConflict$|^DependencyViolation\.Resource$/;
+  return isBusy.test(code) || /cannot operate \w+ wh(en|ere)/.test(message) ? "busy" : "rejected";
+}
+
+function passwordsIn(value: unknown, key = ""): string[] {
+  if (typeof value === "string") return /password/i.test(key) && value ? [value] : [];
+  return typeof value === "object" && value !== null
+    ? Object.entries(value).flatMap(([name, item]) => passwordsIn(item, name))
+    : [];
+}
+
+/** From whatever the SDK threw. The cloud may quote the request, so its passwords are taken out. */
+export function toCloudError(thrown: unknown, action: string, requestBody: unknown): CloudError {
+  const { statusCode, data, name, message, code } = thrown as Error & {
+    statusCode?: number;
+    data?: unknown;
+    code?: string;
+  };
+  const body = isObject(data) ? data : {};
+  // The SDK writes "undefined" for what the reply lacks, and throws a bare SyntaxError for an HTML or empty one.
+  const cloudCode = code && code !== "undefined" ? code : name === "SyntaxError" ? "UnreadableReply" : name;
+  const words = name === "SyntaxError" ? "the reply was not JSON" : String(body.message ?? body.Message ?? message);
+  const clean = passwordsIn(requestBody).reduce((text, password) => text.replaceAll(password, "(secret)"), words);
+  const requestId = (body.requestId ?? body.RequestId) as string | undefined;
+  return new CloudError(classify(statusCode, cloudCode, clean), {
+    code: cloudCode,
+    message: `${action}: ${clean.slice(0, 2000)}`,
+    request_id: requestId,
+  });
+}
+
+export const hasTrouble = (error: unknown, ...troubles: Trouble[]): error is CloudError =>
+  error instanceof CloudError && troubles.includes(error.trouble);
+
+/** Whether reading again later may well work. */
+export const isPassing = (error: unknown): boolean => hasTrouble(error, "busy", "throttled", "unknown", "not-found");
+
+/** The failure inside an expected error. Any other is a fault of ours or of the store, and is thrown on to be retried. */
+export function failureOf(error: unknown): Failure {
+  if (error instanceof CloudError || error instanceof UserError) return error.failure;
+  throw error;
+}
+
+export async function unlessNotFound<T>(read: Promise<T>): Promise<T | undefined> {
+  try {
+    return await read;
+  } catch (error) {
+    if (hasTrouble(error, "not-found")) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,35 @@
+import pLimit from "p-limit";
+
+export interface Page<T> {
+  items: T[] | null | undefined;
+  total: number | undefined;
+}
+
+const READS_AT_ONCE = 5;
+
+export function readEach<Item, Result>(
+  items: Iterable<Item>,
+  read: (item: Item) => Promise<Result>,
+): Promise<Result[]> {
+  return pLimit(READS_AT_ONCE).map(items, read);
+}
+
+/** Every item of a numbered list. Pages may be shorter than asked for, and an item may move from one to the next. */
+export async function allPages<T>(read: (page: number) => Promise<Page<T>>, idOf: (item: T) => string): Promise<T[]> {
+  const first = await read(1);
+  const found = new Map<string, T>();
+  const keep = ({ items }: Page<T>): number => {
+    const before = found.size;
+    for (const item of items ?? []) found.set(idOf(item), item);
+    return found.size - before;
+  };
+  const pageSize = keep(first);
+  if (pageSize === 0) return [];
+  if (first.total) {
+    const numbers = Array.from({ length: Math.ceil(first.total / pageSize) - 1 }, (_, index) => index + 2);
+    for (const page of await readEach(numbers, read)) keep(page);
+  } else {
+    for (let page = 2; keep(await read(page)) > 0; page++);
+  }
+  return [...found.values()];
+}

@@ -1,0 +1,111 @@
+import { ACK } from "../../../cloud/apis.ts";
+import { remedyFor, unlessNotFound } from "../../../cloud/errors.ts";
+import { readEach } from "../../../cloud/pages.ts";
+import { fingerprints } from "../../../fields/diff.ts";
+import { setPath } from "../../../fields/json.ts";
+import { encodeValues } from "../../../fields/wire.ts";
+import type { AckParams } from "../../../plan/ack/actions.ts";
+import { addonPrints } from "../../../plan/ack/cluster/addons.ts";
+import { CLUSTER_TYPES, clusterRowsOf } from "../../../plan/ack/cluster/create.ts";
+import type { Lesson } from "../../../plan/memory.ts";
+import { UserError } from "../../../runtime/user-error.ts";
+import type { ClusterValues } from "../../../spec/cluster/rules.ts";
+import { OWNER_TAG } from "../../../spec/tags.ts";
+import type { Outcome, Performer, Site } from "../../contract.ts";
+import { withClearPassword } from "../../login.ts";
+import { readVSwitch } from "../network.ts";
+import { failed, followTask, write } from "../tasks.ts";
+import { findClusters, readCluster } from "./read.ts";
+
+type Params = AckParams["create-cluster"];
+
+/** CreateCluster has no place for the switch of the private DNS name. The next plan sends it. */
+function carried(values: ClusterValues): ClusterValues {
+  const copy = structuredClone(values);
+  delete copy.control_plane_endpoints_config?.internal_dns_config?.enabled;
+  return copy;
+}
+
+function lessonOf(site: Site, { values }: Params, id: string): Lesson {
+  const prints = { ...fingerprints(clusterRowsOf(site.kind), carried(values)), ...addonPrints(values.addons) };
+  const tagKeys = Object.keys(values.tags ?? {}).filter((key) => key !== OWNER_TAG);
+  return { known: { [id]: { role: "cluster", name: values.name, sent: { values: prints, complete: true }, tagKeys } } };
+}
+
+async function vpcOf(site: Site, values: ClusterValues): Promise<string | undefined> {
+  const ids = [
+    ...new Set([values.vswitch_ids, values.master_vswitch_ids, values.pod_vswitch_ids].flatMap((list) => list ?? [])),
+  ];
+  const vSwitches = await readEach(ids, (id) => readVSwitch(site, id));
+  const vpcId = values.vpc_id ?? vSwitches[0]?.VpcId;
+  for (const [index, vSwitch] of vSwitches.entries()) {
+    if (!vSwitch)
+      throw new UserError(
+        "VSwitchNotFound",
+        `there is no vSwitch ${ids[index]} in ${site.region}`,
+        "Check its id and the region.",
+      );
+    if (vSwitch.VpcId !== vpcId)
+      throw new UserError(
+        "VSwitchElsewhere",
+        `${ids[index]} is in ${vSwitch.VpcId}, not in ${vpcId}`,
+        "Use vSwitches of one VPC.",
+      );
+  }
+  return vpcId;
+}
+
+/** Any trace of the cluster. Undefined means that there is none. */
+async function lookFor(site: Site, params: Params): Promise<Outcome | undefined> {
+  const { ours, namesake, unfound } = await findClusters(site, params.owner, params.values.name);
+  const [found] = ours;
+  if (found) return { state: "pending", receipt: { id: found.id }, lesson: lessonOf(site, params, found.id) };
+  const mayBeOurs = unfound.length > 0 || (namesake?.state === "initial" && !namesake.owner);
+  if (mayBeOurs) return { state: "pending", detail: "a cluster of its name is appearing" };
+  return namesake && { state: "outdated", why: `${namesake.id} has taken its name` };
+}
+
+/** With the reply lost, the cause is among the cluster's tasks. */
+async function creationFailure(site: Site, id: string): Promise<Outcome> {
+  const { tasks } = await site.call<{ tasks?: { error?: { code?: string; message?: string } }[] }>(
+    ACK.DescribeClusterTasks,
+    { ids: [id] },
+  );
+  const { code = "ClusterCreationFailed", message = "ACK gives no cause" } =
+    tasks?.find(({ error }) => error?.code)?.error ?? {};
+  return failed(code, message, remedyFor(code));
+}
+
+export const createCluster: Performer<Params> = {
+  async prepare(site, params) {
+    const trace = await lookFor(site, params);
+    if (trace) return trace;
+    const values = { ...carried(params.values), vpc_id: undefined };
+    const body = encodeValues(
+      clusterRowsOf(site.kind),
+      await withClearPassword(site, values, params.kms_encryption_context),
+    );
+    if (values.master_vswitch_ids) setPath(body, "control_plane_config.size", values.master_vswitch_ids.length);
+    const vpcid = await vpcOf(site, params.values);
+    return write(site, ACK.CreateCluster, {
+      body: { ...body, vpcid, region_id: site.region, cluster_type: CLUSTER_TYPES[site.kind] },
+    });
+  },
+
+  async check(site, params, receipt) {
+    const { id } = receipt;
+    if (!id) return (await lookFor(site, params)) ?? { state: "absent" };
+    const outcome = await followTask(site, receipt, async () => {
+      const { state } = (await unlessNotFound(readCluster(site, id))) ?? { state: "not visible yet" };
+      if (state === "running") return { state: "done" };
+      if (state === "failed") return creationFailure(site, id);
+      return /^delet/.test(state)
+        ? failed("ClusterDeleted", `${id} was deleted while it was being created`)
+        : { state: "pending", detail: state };
+    });
+    if (outcome.state === "failed") {
+      outcome.failure.remedy = `${outcome.failure.remedy ?? "Mend the cause."} The next apply deletes ${id} and creates it again, with approval.`;
+    }
+    return { ...outcome, lesson: lessonOf(site, params, id) };
+  },
+};

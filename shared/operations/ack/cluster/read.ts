@@ -1,0 +1,173 @@
+import { ACK } from "../../../cloud/apis.ts";
+import { unlessNotFound } from "../../../cloud/errors.ts";
+import { allPages, readEach } from "../../../cloud/pages.ts";
+import { tagMap } from "../../../fields/collections.ts";
+import { getPath, type JsonObject, objectIn } from "../../../fields/json.ts";
+import { decodeValues } from "../../../fields/wire.ts";
+import { listedNamesOf } from "../../../plan/ack/cluster/addons.ts";
+import { clusterRowsOf } from "../../../plan/ack/cluster/create.ts";
+import type { LiveAddon, LiveCluster, LiveResource } from "../../../plan/ack/observed.ts";
+import { knownIds } from "../../../plan/memory.ts";
+import type { ClusterValues } from "../../../spec/cluster/rules.ts";
+import { OWNER_TAG } from "../../../spec/tags.ts";
+import type { Site } from "../../contract.ts";
+
+export interface ClusterReply extends JsonObject {
+  cluster_id: string;
+  name: string;
+  state: string;
+  cluster_type: string;
+  created?: string;
+  vpc_id?: string;
+  master_url?: string;
+  worker_ram_role_name?: string;
+}
+
+export interface ReadCluster extends LiveCluster {
+  reply: ClusterReply;
+}
+
+export interface ResourceReply {
+  instance_id: string;
+  resource_type: string;
+  auto_create?: number;
+  creator_type?: string;
+  associated_object?: { name?: string };
+  delete_behavior?: { delete_by_default?: boolean };
+  extra_info?: { type?: string };
+}
+
+const tagsOf = (reply: ClusterReply): Record<string, string> => tagMap.decode(reply.tags) ?? {};
+
+/** Older clusters have some values only inside `meta_data`. */
+function withMetadata(reply: ClusterReply): ClusterReply {
+  const metadata = objectIn(reply.meta_data) ?? {};
+  return {
+    ...reply,
+    capabilities: metadata.Capabilities,
+    current_version: typeof reply.current_version === "string" ? reply.current_version.replace(/^v/, "") : undefined,
+    extra_sans: reply.extra_sans ?? metadata.ExtraCertSAN,
+    rrsa_config: reply.rrsa_config ?? metadata.RRSAConfig,
+    node_cidr_mask: reply.node_cidr_mask || getPath(metadata, "Capabilities.NodeCIDRMask"),
+  };
+}
+
+export async function readCluster(site: Site, id: string): Promise<ReadCluster> {
+  const reply = withMetadata(await site.call<ClusterReply>(ACK.DescribeClusterDetail, { ids: [id] }));
+  const tags = tagsOf(reply);
+  return {
+    id,
+    name: reply.name,
+    state: reply.state,
+    type: reply.cluster_type,
+    createdAt: Date.parse(reply.created ?? "") || 0,
+    owner: tags[OWNER_TAG],
+    tags,
+    vpcId: reply.vpc_id || undefined,
+    workerRole: reply.worker_ram_role_name,
+    masterCount: getPath(reply, "control_plane_config.size") as number | undefined,
+    values: decodeValues(clusterRowsOf(site.kind), reply),
+    reply,
+  };
+}
+
+/** Adds the settings that have calls of their own, if `wanted` names any of them. */
+export async function withLogSettings(site: Site, cluster: ReadCluster, wanted: ClusterValues): Promise<ReadCluster> {
+  const rows = clusterRowsOf(site.kind);
+  const isWanted = (call: string): boolean => Object.keys(wanted).some((key) => rows[key]?.call === call);
+  const ids = [cluster.id];
+  const [log, audit] = await Promise.all([
+    isWanted("UpdateControlPlaneLog") ? site.call(ACK.CheckControlPlaneLogEnable, { ids }) : undefined,
+    isWanted("UpdateClusterAuditLogConfig") ? site.call<JsonObject>(ACK.GetClusterAuditProject, { ids }) : undefined,
+  ]);
+  const audit_log_config = audit && { enabled: audit.audit_enabled, sls_project_name: audit.sls_project_name };
+  return { ...cluster, values: decodeValues(rows, { ...cluster.reply, control_plane_log: log, audit_log_config }) };
+}
+
+export interface FoundClusters {
+  /** With our tag, or remembered as ours. The one that counts is first. */
+  ours: ReadCluster[];
+  /** Has the wanted name, but not our tag. */
+  namesake?: ReadCluster;
+  unfound: string[];
+}
+
+/** The list has no tag filter, its name filter is fuzzy, and a cluster can be renamed: so all of it is read. */
+export async function findClusters(site: Site, owner: string, name: string): Promise<FoundClusters> {
+  const listed = await allPages(
+    async (page_number) => {
+      const input = { ids: [site.region], query: { page_number, page_size: 50 } };
+      const reply = await site.call<{ clusters?: ClusterReply[]; page_info?: { total_count?: number } }>(
+        ACK.DescribeClustersForRegion,
+        input,
+      );
+      return { items: reply.clusters, total: reply.page_info?.total_count };
+    },
+    ({ cluster_id }) => cluster_id,
+  );
+  const remembered = knownIds(site.memory, "cluster");
+  const matching = listed.filter(
+    (one) => one.state !== "deleted" && (one.name === name || tagsOf(one)[OWNER_TAG] === owner),
+  );
+  const ids = [...new Set([...remembered, ...matching.map(({ cluster_id }) => cluster_id)])].filter(
+    (id) => !site.memory.gone[id],
+  );
+  const read = await readEach(ids, (id) => unlessNotFound(readCluster(site, id)));
+  const living = read.filter((cluster): cluster is ReadCluster => !!cluster && cluster.state !== "deleted");
+  const isRemembered = ({ id }: ReadCluster): number => Number(remembered.includes(id));
+  const ours = living
+    .filter((one) => one.owner === owner || isRemembered(one))
+    .sort((a, b) => isRemembered(b) - isRemembered(a) || a.createdAt - b.createdAt);
+  return { ours, namesake: living.find((one) => !ours.includes(one)), unfound: ids.filter((_, index) => !read[index]) };
+}
+
+export async function readAddons(
+  site: Site,
+  clusterId: string,
+  wanted: ClusterValues["addons"] = [],
+): Promise<Map<string, LiveAddon & { state?: string }>> {
+  if (wanted.length === 0) return new Map();
+  type Listed = { name: string; version: string; state?: string };
+  const { addons } = await site.call<{ addons?: Listed[] }>(ACK.ListClusterAddonInstances, { ids: [clusterId] });
+  const found = await readEach(wanted, async ({ name = "", config }) => {
+    const listed = addons?.find((addon) => listedNamesOf(name).includes(addon.name));
+    const detail =
+      listed && config
+        ? await site.call<LiveAddon>(ACK.GetClusterAddonInstance, { ids: [clusterId, listed.name] })
+        : undefined;
+    return listed ? [[name, { ...listed, config: detail?.config }] as const] : [];
+  });
+  return new Map(found.flat());
+}
+
+export async function readResources(site: Site, clusterId: string): Promise<ResourceReply[]> {
+  const reply = await site.call(ACK.DescribeClusterResources, {
+    ids: [clusterId],
+    query: { with_addon_resources: true },
+  });
+  return Array.isArray(reply) ? reply : [];
+}
+
+export function toLiveResource(resource: ResourceReply): LiveResource {
+  const {
+    instance_id: id,
+    resource_type: type,
+    auto_create,
+    delete_behavior,
+    extra_info,
+    associated_object,
+  } = resource;
+  const product = /\b(SLB|ALB|PrivateZone)\b/.exec(type)?.[1];
+  // The SLB option is about the load balancers of Services, not the API server's.
+  const optionType = extra_info?.type ?? (product === "SLB" && !associated_object?.name ? undefined : product);
+  return {
+    id,
+    type,
+    optionType,
+    createdByAck: auto_create === 1,
+    deletedByDefault: delete_behavior?.delete_by_default ?? true,
+  };
+}
+
+export const busyCluster = ({ state }: LiveCluster): string | undefined =>
+  state === "running" || state === "failed" ? undefined : `the cluster is ${state}`;

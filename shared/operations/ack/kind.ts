@@ -1,0 +1,47 @@
+import { ACK } from "../../cloud/apis.ts";
+import type { AckAction, AckParams } from "../../plan/ack/actions.ts";
+import type { Kind, Performer } from "../contract.ts";
+import { changeAddon } from "./cluster/addon.ts";
+import { createCluster } from "./cluster/create.ts";
+import { deleteCluster } from "./cluster/delete.ts";
+import { tagCluster } from "./cluster/tag.ts";
+import { updateCluster } from "./cluster/update.ts";
+import { upgradeCluster } from "./cluster/upgrade.ts";
+import { attachInstances } from "./pool/attach.ts";
+import { createPool } from "./pool/create.ts";
+import { deletePool } from "./pool/delete.ts";
+import { removeNodes } from "./pool/remove.ts";
+import { resizePool } from "./pool/resize.ts";
+import { configureNodes, updatePool } from "./pool/update.ts";
+import { upgradePool } from "./pool/upgrade.ts";
+import { surveyAck } from "./survey.ts";
+
+const performers: { [Action in AckAction]: Performer<AckParams[Action]> } = {
+  "create-cluster": createCluster,
+  "adopt-cluster": tagCluster,
+  "tag-cluster": tagCluster,
+  "update-cluster": updateCluster,
+  "change-addon": changeAddon,
+  "upgrade-cluster": upgradeCluster,
+  "delete-cluster": deleteCluster,
+  "create-pool": createPool,
+  "adopt-pool": updatePool,
+  "update-pool": updatePool,
+  "configure-nodes": configureNodes,
+  "resize-pool": resizePool,
+  "attach-instances": attachInstances,
+  "remove-nodes": removeNodes,
+  "upgrade-pool": upgradePool,
+  "delete-pool": deletePool,
+};
+
+/** Managed and dedicated clusters on the public cloud. */
+export const ack: Kind = {
+  survey: surveyAck,
+  performers,
+  kubeconfig: (site, clusterId, { isPrivate, minutes }) =>
+    site.call(ACK.DescribeClusterUserKubeconfig, {
+      ids: [clusterId],
+      query: { PrivateIpAddress: isPrivate, TemporaryDurationMinutes: minutes },
+    }),
+};

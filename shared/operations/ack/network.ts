@@ -1,0 +1,23 @@
+import { VPC } from "../../cloud/apis.ts";
+import { hasTrouble } from "../../cloud/errors.ts";
+import type { Site } from "../contract.ts";
+
+export interface VSwitch {
+  VSwitchId: string;
+  VpcId: string;
+  ZoneId: string;
+  AvailableIpAddressCount: number;
+}
+
+/** VPC says "no such vSwitch" either with an error or with a success that is about none. */
+export async function readVSwitch(site: Site, id: string): Promise<VSwitch | undefined> {
+  try {
+    const reply = await site.call<VSwitch>(VPC.DescribeVSwitchAttributes, {
+      query: { RegionId: site.region, VSwitchId: id },
+    });
+    return reply.VSwitchId === id ? reply : undefined;
+  } catch (error) {
+    if (hasTrouble(error, "rejected") && /^InvalidVswitchID\.NotFound$/i.test(error.failure.code)) return undefined;
+    throw error;
+  }
+}

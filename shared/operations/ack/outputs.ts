@@ -1,0 +1,74 @@
+import { getPath, type JsonObject, objectIn } from "../../fields/json.ts";
+import type { LivePool } from "../../plan/ack/observed.ts";
+import type { Site } from "../contract.ts";
+import { type ReadCluster, readResources } from "./cluster/read.ts";
+import type { Observation } from "./observe.ts";
+import type { ReadNode } from "./pool/read.ts";
+
+const hostOf = (url: unknown): string | undefined =>
+  typeof url === "string" && URL.canParse(url) ? new URL(url).hostname : undefined;
+
+const brief = ({ id, name, privateIp }: ReadNode): JsonObject => ({ id, name, private_ip: privateIp });
+
+function rrsaOf({ reply }: ReadCluster): JsonObject {
+  const config = (reply.rrsa_config ?? {}) as Record<string, string | undefined>;
+  if (!config.enabled) return { enabled: false };
+  return {
+    enabled: true,
+    rrsa_oidc_issuer_url: config.issuer?.split(",")[0],
+    ram_oidc_provider_name: config.oidc_name,
+    ram_oidc_provider_arn: config.oidc_arn,
+  };
+}
+
+/** The load balancer and NAT gateway are the cluster's own, not merely the first in its VPC. */
+async function networkOf(site: Site, cluster: ReadCluster): Promise<JsonObject> {
+  const resources = await readResources(site, cluster.id);
+  const urls = objectIn(cluster.reply.master_url) ?? {};
+  const named = cluster.values.control_plane_endpoints_config?.load_balancers_config?.find(
+    ({ endpoint_type }) => endpoint_type === "private",
+  );
+  const created = resources.find(
+    ({ resource_type, associated_object, creator_type }) =>
+      /\b[SN]LB\b/.test(resource_type) && !associated_object?.name && creator_type !== "addon",
+  );
+  return {
+    connections: {
+      api_server_internet: urls.api_server_endpoint || undefined,
+      api_server_intranet: urls.intranet_api_server_endpoint || undefined,
+      master_public_ip: hostOf(urls.api_server_endpoint),
+      service_domain: `*.${cluster.id}.${site.region}.alicontainer.com`,
+    },
+    slb_id: named?.load_balancer_id ?? created?.instance_id,
+    slb_internet: hostOf(urls.api_server_endpoint),
+    slb_intranet: hostOf(urls.intranet_api_server_endpoint),
+    nat_gateway_id: resources.find(({ resource_type }) => /NatGateway$/i.test(resource_type))?.instance_id,
+  };
+}
+
+/** Under the names that Terraform gives them. */
+export async function outputsOf(site: Site, { cluster, nodes }: Observation, ours: LivePool[]): Promise<JsonObject> {
+  if (!cluster) return {};
+  const pools = ours.map((pool) => [
+    pool.specName,
+    {
+      node_pool_id: pool.id,
+      scaling_group_id: pool.scalingGroupId,
+      nodes: pool.nodes.length,
+      ready_nodes: pool.nodes.filter(({ ready }) => ready).length,
+    },
+  ]);
+  return {
+    cluster_id: cluster.id,
+    name: cluster.name,
+    version: cluster.values.version,
+    vpc_id: cluster.vpcId,
+    security_group_id: getPath(cluster.reply, "security_group_id"),
+    worker_ram_role_name: cluster.workerRole,
+    ...(await networkOf(site, cluster)),
+    rrsa_metadata: rrsaOf(cluster),
+    master_nodes: nodes.filter(({ isMaster }) => isMaster).map(brief),
+    worker_nodes: nodes.filter(({ isMaster }) => !isMaster).map(brief),
+    node_pools: Object.fromEntries(pools),
+  };
+}

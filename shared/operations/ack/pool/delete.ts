@@ -1,0 +1,23 @@
+import { ACK } from "../../../cloud/apis.ts";
+import { unlessNotFound } from "../../../cloud/errors.ts";
+import type { AckParams } from "../../../plan/ack/actions.ts";
+import type { Performer } from "../../contract.ts";
+import { followDeletion, write } from "../tasks.ts";
+import { readPool } from "./read.ts";
+
+export const deletePool: Performer<AckParams["delete-pool"]> = {
+  async prepare(site, params) {
+    const pool = await unlessNotFound(readPool(site, params));
+    if (!pool) return { state: "outdated", why: "it was not found" };
+    if (pool.state === "deleting") return { state: "pending" };
+    // Even with force_delete, no node goes undrained.
+    if (pool.totalNodes > 0) return { state: "outdated", why: `it still has ${pool.totalNodes} nodes` };
+    return write(site, ACK.DeleteClusterNodepool, {
+      ids: [params.clusterId, params.poolId],
+      query: { force: params.force },
+    });
+  },
+
+  check: (site, params, receipt) =>
+    followDeletion(site, receipt, [params.poolId], async () => (await unlessNotFound(readPool(site, params)))?.state),
+};

@@ -1,0 +1,54 @@
+import { isPassing } from "../../../cloud/errors.ts";
+import type { InPool } from "../../../plan/ack/actions.ts";
+import { JOIN_LIMIT_MS } from "../../../plan/ack/pool/size.ts";
+import { some } from "../../../plan/phrases.ts";
+import type { LiveNode } from "../../../plan/victims.ts";
+import type { Outcome, Receipt, Site } from "../../contract.ts";
+import { failed, settling } from "../tasks.ts";
+import { readNodes } from "./read.ts";
+
+export async function presentNodes(site: Site, pool: InPool): Promise<LiveNode[]> {
+  return (await readNodes(site, pool)).filter(({ id }) => !site.memory.gone[id]);
+}
+
+/** Done once `wanted` of `nodes` are Ready. Those in `excused` were not Ready before, and count all the same. */
+export function awaitReady(
+  site: Site,
+  receipt: Receipt,
+  nodes: LiveNode[],
+  wanted: number,
+  excused: string[] = [],
+): Outcome {
+  const stragglers = nodes.filter(({ id, ready }) => !ready && !excused.includes(id));
+  const ready = nodes.length - stragglers.length;
+  if (ready >= wanted) return { state: "done" };
+  const progress = `${ready} of ${wanted} nodes are Ready`;
+  const canStillJoin = stragglers.length === 0 || stragglers.some((node) => !node.failed);
+  const waiting = canStillJoin ? settling(site, receipt, "joiningSince", progress, JOIN_LIMIT_MS) : undefined;
+  const names = some(
+    stragglers.map(({ id, trouble }) => (trouble ? `${id} (${trouble})` : id)),
+    20,
+  );
+  const message = `${progress}${names && `; not Ready: ${names}`}`;
+  return (
+    waiting ??
+    failed(
+      "NodesNotReady",
+      message,
+      "The nodes stay. Look at them in the ACK console, or replace them with ackflow scale --remove.",
+    )
+  );
+}
+
+/** A failed scale-out says how far it came. */
+export async function withShortfall(site: Site, pool: InPool, wanted: number, outcome: Outcome): Promise<Outcome> {
+  if (outcome.state !== "failed" || outcome.failure.code === "NodesNotReady" || wanted === 0) return outcome;
+  try {
+    const { length } = await presentNodes(site, pool);
+    const message = `the pool has ${length} of ${wanted} nodes${length > 0 ? ", which stay" : ""}: ${outcome.failure.message}`;
+    return { ...outcome, failure: { ...outcome.failure, message } };
+  } catch (error) {
+    if (isPassing(error)) return outcome;
+    throw error;
+  }
+}

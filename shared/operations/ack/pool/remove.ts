@@ -1,0 +1,59 @@
+import { ACK } from "../../../cloud/apis.ts";
+import type { AckParams } from "../../../plan/ack/actions.ts";
+import { some } from "../../../plan/phrases.ts";
+import type { Performer } from "../../contract.ts";
+import { failed, followTask, settling, write } from "../tasks.ts";
+import { busyPool, readNodes, readPool } from "./read.ts";
+
+export const removeNodes: Performer<AckParams["remove-nodes"]> = {
+  step: "remove-nodes",
+
+  async prepare(site, params) {
+    const { clusterId, poolId, drain, release, keep } = params;
+    const [pool, nodes] = await Promise.all([readPool(site, params), readNodes(site, params)]);
+    const outstanding = params.ids.filter((id) => nodes.some((node) => node.id === id));
+    if (outstanding.length === 0) return { state: "outdated", why: "its chosen nodes have already left" };
+    if (keep > 0 && pool.totalNodes - outstanding.length < keep)
+      return { state: "outdated", why: `it is down to ${pool.totalNodes} nodes` };
+    const query = { instance_ids: outstanding, drain_node: drain, release_node: release };
+    return write(
+      site,
+      ACK.RemoveNodePoolNodes,
+      { ids: [clusterId, poolId], query },
+      { countAfter: pool.totalNodes - outstanding.length },
+    );
+  },
+
+  async check(site, params, receipt) {
+    const outcome = await followTask(site, receipt, async (taskSucceeded) => {
+      const pool = taskSucceeded ? undefined : await readPool(site, params);
+      const busy = pool && busyPool(pool);
+      if (busy) return { state: "pending", detail: busy };
+      const remaining = (await readNodes(site, params)).map(({ id }) => id);
+      if (remaining.length === 0) {
+        // An empty answer alone could be a fault, so a task or the pool's own count has to agree.
+        const isConfirmed = !pool || pool.totalNodes <= (receipt.countAfter as number);
+        return (
+          (isConfirmed ? undefined : settling(site, receipt, "unlistedAt", "confirming")) ?? {
+            state: "done",
+            lesson: { gone: params.ids },
+          }
+        );
+      }
+      if (pool) {
+        // A count that has fallen says that the write landed, and that the list is behind.
+        const hasFallen = pool.totalNodes <= (receipt.countAfter as number);
+        return (
+          (hasFallen && settling(site, receipt, "stillListedAt", "waiting for the node list")) || { state: "absent" }
+        );
+      }
+      const stuck = failed("NodesNotRemoved", `still in the pool after the task succeeded: ${some(remaining, 20)}`);
+      return settling(site, receipt, "stillListedAt", "waiting for the node list") ?? stuck;
+    });
+    if (outcome.state !== "failed" || params.ids.some((id) => outcome.failure.message.includes(id))) return outcome;
+    return {
+      ...outcome,
+      failure: { ...outcome.failure, message: `removing ${some(params.ids, 20)}: ${outcome.failure.message}` },
+    };
+  },
+};

@@ -1,0 +1,51 @@
+import { ACK } from "../../../cloud/apis.ts";
+import type { AckParams } from "../../../plan/ack/actions.ts";
+import type { LivePool } from "../../../plan/ack/observed.ts";
+import type { Performer } from "../../contract.ts";
+import { followTask, settling, write } from "../tasks.ts";
+import { busyPool, readPool } from "./read.ts";
+import { awaitReady, presentNodes, withShortfall } from "./readiness.ts";
+
+type Params = AckParams["resize-pool"];
+
+function bodyOf({ size, bounds }: Params): object {
+  if (size !== undefined) return { scaling_group: { desired_size: size } };
+  if (!bounds) return { auto_scaling: { enable: false } };
+  return { auto_scaling: { enable: true, min_instances: bounds.min, max_instances: bounds.max, type: bounds.type } };
+}
+
+function isApplied({ size, bounds }: Params, { values }: LivePool): boolean {
+  const { enable = false, min_size = 0, max_size = 0 } = values.scaling_config ?? {};
+  if (size !== undefined) return (values.desired_size ?? 0) === size;
+  return bounds ? enable && min_size === bounds.min && max_size === bounds.max : !enable;
+}
+
+export const resizePool: Performer<Params> = {
+  async prepare(site, params) {
+    const { clusterId, poolId, size, bounds, allReady } = params;
+    const [pool, nodes] = await Promise.all([readPool(site, params), presentNodes(site, params)]);
+    // ACK would take the surplus away undrained.
+    const live = Math.max(pool.totalNodes, nodes.length);
+    if (live > (size ?? bounds?.max ?? Infinity)) return { state: "outdated", why: `it now has ${live} nodes` };
+    if (size !== undefined && pool.values.scaling_config?.enable)
+      return { state: "outdated", why: "it scales automatically" };
+    const excused = allReady ? [] : nodes.filter(({ ready }) => !ready).map(({ id }) => id);
+    return write(site, ACK.ModifyClusterNodePool, { ids: [clusterId, poolId], body: bodyOf(params) }, { excused });
+  },
+
+  async check(site, params, receipt) {
+    const outcome = await followTask(site, receipt, async (taskSucceeded) => {
+      const pool = taskSucceeded ? undefined : await readPool(site, params);
+      const busy = pool && busyPool(pool);
+      if (busy) return { state: "pending", detail: busy };
+      const nodes = params.nodes > 0 ? await presentNodes(site, params) : [];
+      // Only a task can say why nodes are missing, and the size is absolute: sending it again is how to get one.
+      if (pool && (!isApplied(params, pool) || nodes.length < params.nodes)) return { state: "absent" };
+      if (nodes.length < params.nodes && !isApplied(params, await readPool(site, params))) {
+        return settling(site, receipt, "unappliedAt", "its size has not changed yet") ?? { state: "done" };
+      }
+      return awaitReady(site, receipt, nodes, params.nodes, receipt.excused as string[] | undefined);
+    });
+    return withShortfall(site, params, params.nodes, outcome);
+  },
+};

@@ -1,0 +1,40 @@
+import { ACK } from "../../../cloud/apis.ts";
+import { diff, fingerprints } from "../../../fields/diff.ts";
+import { encodeValues, updatePath } from "../../../fields/wire.ts";
+import type { AckParams, InPool } from "../../../plan/ack/actions.ts";
+import { type PoolValues, poolRows } from "../../../spec/pool/table.ts";
+import type { Outcome, Performer, Receipt, Site } from "../../contract.ts";
+import { withClearPassword } from "../../login.ts";
+import { followUpdate, write } from "../tasks.ts";
+import { busyPool, readPool } from "./read.ts";
+
+function checkValues(site: Site, params: InPool & { values: PoolValues }, receipt: Receipt): Promise<Outcome> {
+  const { poolId, values } = params;
+  const lesson = { known: { [poolId]: { sent: { values: fingerprints(poolRows, values), complete: false } } } };
+  return followUpdate(site, receipt, lesson, async () => {
+    const pool = await readPool(site, params);
+    const { differences, unknown } = diff(poolRows, values, pool.values);
+    const hasTags = Object.entries(values.tags ?? {}).every(([key, value]) => pool.tags[key] === value);
+    return { busy: busyPool(pool), applied: hasTags && differences.length + unknown.length === 0 };
+  });
+}
+
+export const updatePool: Performer<AckParams["update-pool"]> = {
+  async prepare(site, { clusterId, poolId, values, updateNodes, kms_encryption_context }) {
+    const body = encodeValues(poolRows, await withClearPassword(site, values, kms_encryption_context), updatePath);
+    return write(site, ACK.ModifyClusterNodePool, {
+      ids: [clusterId, poolId],
+      body: { ...body, update_nodes: updateNodes },
+    });
+  },
+  check: checkValues,
+};
+
+export const configureNodes: Performer<AckParams["configure-nodes"]> = {
+  async prepare(site, { clusterId, poolId, values, maxParallelism }) {
+    const rolling_policy = maxParallelism ? { max_parallelism: maxParallelism } : undefined;
+    const body = { ...encodeValues(poolRows, values, updatePath), rolling_policy };
+    return write(site, ACK.ModifyNodePoolNodeConfig, { ids: [clusterId, poolId], body });
+  },
+  check: checkValues,
+};

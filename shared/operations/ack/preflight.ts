@@ -1,0 +1,125 @@
+import { ACK, ECS } from "../../cloud/apis.ts";
+import { failureOf } from "../../cloud/errors.ts";
+import { readEach } from "../../cloud/pages.ts";
+import type { AckInput } from "../../plan/ack/observed.ts";
+import { count } from "../../plan/phrases.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { ofPool } from "../../schedule/wanted-size.ts";
+import type { PoolValues } from "../../spec/pool/table.ts";
+import type { Site } from "../contract.ts";
+import { readVSwitch, type VSwitch } from "./network.ts";
+import { type Observation, wantedOf } from "./observe.ts";
+
+interface Growth {
+  path: string;
+  adds: number;
+  isNewPool: boolean;
+  values: PoolValues;
+}
+
+interface StockReply {
+  AvailableZones?: {
+    AvailableZone?: {
+      ZoneId: string;
+      AvailableResources?: {
+        AvailableResource?: { SupportedResources?: { SupportedResource?: { Value: string; Status: string }[] } }[];
+      };
+    }[];
+  };
+}
+
+function growthsOf({ spec, sizes }: AckInput, { pools }: Observation, plan: Plan): Growth[] {
+  const { operations } = plan;
+  return spec.node_pools.flatMap((wanted, index) => {
+    const actions = operations
+      .filter(({ lane }) => lane === `pool ${wanted.node_pool_name}`)
+      .map(({ action }) => action);
+    const live = pools.find((pool) => wantedOf([wanted], pool));
+    const [have, isNewPool] = [live?.nodes.length ?? 0, actions.includes("create-pool")];
+    const size = ofPool(sizes, wanted.node_pool_name)?.size ?? have;
+    const adds = isNewPool ? size : actions.includes("resize-pool") ? Math.max(size - have, 0) : 0;
+    return adds > 0 || isNewPool
+      ? [{ path: `node_pools[${index}]`, adds, isNewPool, values: { ...live?.values, ...wanted } }]
+      : [];
+  });
+}
+
+/** Asks once for each key, however many pools share it. */
+function once<Result>(read: (key: string) => Promise<Result>): (key: string) => Promise<Result> {
+  const asked = new Map<string, Promise<Result>>();
+  return (key) => asked.get(key) ?? (asked.set(key, read(key)).get(key) as Promise<Result>);
+}
+
+async function zonesWithStock(site: Site, query: string): Promise<string[]> {
+  const reply = await site.call<StockReply>(ECS.DescribeAvailableResource, {
+    query: { RegionId: site.region, DestinationResource: "InstanceType", ...JSON.parse(query) },
+  });
+  const stocked = (reply.AvailableZones?.AvailableZone ?? []).filter(({ AvailableResources }) =>
+    AvailableResources?.AvailableResource?.some(({ SupportedResources }) =>
+      SupportedResources?.SupportedResource?.some(({ Status }) => Status === "Available"),
+    ),
+  );
+  return stocked.map(({ ZoneId }) => ZoneId);
+}
+
+async function checkCapacity(site: Site, growths: Growth[], plan: Plan): Promise<void> {
+  const vSwitchOf = once((id) => readVSwitch(site, id));
+  const stockOf = once((query) => zonesWithStock(site, query));
+  await readEach(
+    growths.filter(({ adds }) => adds > 0),
+    async ({ path, adds, values }) => {
+      const { vswitch_ids: ids = [], instance_types: types = [], instance_charge_type, spot_strategy } = values;
+      const read = await Promise.all(ids.map(vSwitchOf));
+      for (const id of ids.filter((_, index) => !read[index]))
+        plan.warn(`${path}.vswitch_ids`, `there is no vSwitch ${id} in ${site.region}`);
+      const vSwitches = read.filter((one): one is VSwitch => !!one);
+      if (vSwitches.length === 0) return;
+      const free = vSwitches.reduce((sum, one) => sum + one.AvailableIpAddressCount, 0);
+      if (free < adds)
+        plan.warn(`${path}.vswitch_ids`, `have ${free} free addresses for ${count(adds, "new node")}; add a vSwitch`);
+      const billing = {
+        InstanceChargeType: instance_charge_type || undefined,
+        SpotStrategy: spot_strategy || undefined,
+      };
+      const stocked = (
+        await Promise.all(types.map((InstanceType) => stockOf(JSON.stringify({ InstanceType, ...billing }))))
+      ).flat();
+      const soldOut = [...new Set(vSwitches.map(({ ZoneId }) => ZoneId))].filter((zone) => !stocked.includes(zone));
+      if (types.length > 0 && soldOut.length > 0) {
+        plan.warn(
+          `${path}.instance_types`,
+          `no stock of ${types.join(" or ")} in ${soldOut.join(", ")}; add other types or zones`,
+        );
+      }
+    },
+  );
+}
+
+async function checkQuotas(site: Site, growths: Growth[], { pools, nodes }: Observation, plan: Plan): Promise<void> {
+  const quota = await site.call<{ node_quota?: number; cluster_nodepool_quota?: number }>(ACK.DescribeUserQuota);
+  const needs = [
+    ["nodes", growths.reduce((sum, { adds }) => sum + adds, nodes.length), quota.node_quota],
+    ["pools", pools.length + growths.filter(({ isNewPool }) => isNewPool).length, quota.cluster_nodepool_quota],
+  ] as const;
+  for (const [what, needed, allowed] of needs) {
+    if (allowed && needed > allowed)
+      plan.warn(
+        "node_pools",
+        `the cluster would have ${needed} ${what}, and ACK reports a quota of ${allowed}; raise it in Quota Center`,
+      );
+  }
+}
+
+/** Warns of what would make a scale-out fall short. Stock changes by the minute, so none of it refuses. */
+export async function preflight(site: Site, input: AckInput, observed: Observation, plan: Plan): Promise<void> {
+  const growths = growthsOf(input, observed, plan);
+  if (growths.length === 0) return;
+  const results = await Promise.allSettled([
+    checkCapacity(site, growths, plan),
+    checkQuotas(site, growths, observed, plan),
+  ]);
+  for (const result of results) {
+    if (result.status === "rejected")
+      plan.warn("node_pools", `capacity was not checked ahead: ${failureOf(result.reason).message}`);
+  }
+}

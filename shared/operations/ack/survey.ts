@@ -1,0 +1,44 @@
+import { readEach } from "../../cloud/pages.ts";
+import type { AckInput, LivePool } from "../../plan/ack/observed.ts";
+import { planAck } from "../../plan/ack/planner.ts";
+import type { Plan, PlanInput } from "../../plan/plan.ts";
+import type { Site, Survey } from "../contract.ts";
+import { readResources, toLiveResource } from "./cluster/read.ts";
+import { type Observation, observe, wantedOf } from "./observe.ts";
+import { outputsOf } from "./outputs.ts";
+import { placeNodes, readInstances } from "./pool/read.ts";
+import { preflight } from "./preflight.ts";
+
+/** Reads what only the draft's operations need. Says whether there was any. */
+async function readForDraft(site: Site, input: AckInput, observed: Observation, draft: Plan): Promise<boolean> {
+  const { operations } = draft;
+  const has = (action: string): boolean => operations.some((operation) => operation.action === action);
+  const leaving = new Set(
+    operations.flatMap(({ action, nodes }) => (action === "remove-nodes" ? (nodes ?? []) : [])).map(({ id }) => id),
+  );
+  const attachedBySpec = input.spec.node_pools.flatMap(({ instances }) => instances ?? []);
+  const mayLose = (pool: LivePool, id: string): boolean =>
+    leaving.has(id) || (!!wantedOf(input.spec.node_pools, pool)?.instances && !attachedBySpec.includes(id));
+  const losing = observed.pools.filter((pool) => pool.nodes.some(({ id }) => mayLose(pool, id)));
+  await readEach(losing, (pool) => placeNodes(site, pool, attachedBySpec));
+  if (has("attach-instances")) observed.instances = await readInstances(site, attachedBySpec);
+  if (has("delete-cluster") && observed.cluster && observed.cluster.state !== "deleting") {
+    observed.resources = (await readResources(site, observed.cluster.id)).map(toLiveResource);
+  }
+  return losing.length > 0 || has("attach-instances") || has("delete-cluster");
+}
+
+export async function surveyAck(site: Site, given: PlanInput): Promise<Survey> {
+  const input: AckInput = given;
+  const observed = await observe(site, input);
+  const draft = planAck(input, observed);
+  const plan = (await readForDraft(site, input, observed, draft)) ? planAck(input, observed) : draft;
+  if (input.isFirst && plan.refusals.length === 0) await preflight(site, input, observed, plan);
+  const ours = observed.pools.filter(({ owner }) => owner === input.owner);
+  return {
+    plan,
+    outputs: () => outputsOf(site, observed, ours),
+    nodesOf: (name) =>
+      ours.filter(({ specName }) => specName === name).flatMap(({ nodes }) => nodes.map(({ id }) => id)),
+  };
+}

@@ -1,0 +1,139 @@
+import type { Api, CallInput } from "../../cloud/api.ts";
+import { ACK } from "../../cloud/apis.ts";
+import { hasTrouble, remedyFor } from "../../cloud/errors.ts";
+import type { Lesson } from "../../plan/memory.ts";
+import { some } from "../../plan/phrases.ts";
+import type { Failure } from "../../runtime/user-error.ts";
+import { type Outcome, type Receipt, SETTLING_MS, type Site, type Write } from "../contract.ts";
+
+interface Accepted {
+  task_id?: string;
+  request_id?: string;
+  RequestId?: string;
+  cluster_id?: string;
+  nodepool_id?: string;
+}
+
+interface TaskInfo {
+  state?: string;
+  current_stage?: string;
+  error?: { code?: string; message?: string };
+  task_result?: { data?: string; status?: string }[];
+  events?: { level?: string; reason?: string; message?: string }[];
+}
+
+export function write(site: Site, api: Api, input: CallInput, receipt?: Receipt): Write {
+  const send = async (): Promise<Receipt> => {
+    const reply = await site.call<Accepted>(api, input);
+    const id = api === ACK.CreateCluster ? reply.cluster_id : reply.nodepool_id;
+    return { taskId: reply.task_id || undefined, requestId: reply.request_id ?? reply.RequestId, id };
+  };
+  return { state: "ready", receipt, send };
+}
+
+export const failed = (code: string, message: string, remedy?: string): Outcome => ({
+  state: "failed",
+  failure: { code, message, remedy },
+});
+
+function failureOfTask({ state, error, events, task_result }: TaskInfo): Failure | undefined {
+  const items = (task_result ?? []).filter(({ status }) => status === "failed").map(({ data }) => `${data}`);
+  // A task can succeed and still hide failed items.
+  if (/^succe/.test(state ?? "") && items.length === 0) return undefined;
+  const complaints = (events ?? []).filter(({ level }) => /error|warn/i.test(level ?? ""));
+  const perItem = items.map(
+    (id) => `${id}: ${complaints.findLast(({ message }) => message?.includes(id))?.message ?? "failed"}`,
+  );
+  const code = error?.code || complaints.at(-1)?.reason || "TaskFailed";
+  const overall =
+    error?.message || (items.length > 0 ? "" : (complaints.at(-1)?.message ?? `the task ended as ${state}`));
+  return { code, message: [overall, some(perItem, 100)].filter(Boolean).join("; "), remedy: remedyFor(code) };
+}
+
+/** Pending until `condition` has been met for the settling time; `note` is where the receipt keeps its start. */
+export function settling(
+  site: Site,
+  receipt: Receipt,
+  note: string,
+  detail: string,
+  limitMs = SETTLING_MS,
+): Outcome | undefined {
+  const since = (receipt[note] as number | undefined) ?? site.now();
+  return site.now() - since < limitMs ? { state: "pending", detail, receipt: { [note]: since } } : undefined;
+}
+
+/**
+ * Follows the write's task while there is one, and then leaves the verdict to `look`, which reads the resource.
+ * `look` is told whether a task has succeeded; if not, the reply was lost or there is no task.
+ */
+export async function followTask(
+  site: Site,
+  receipt: Receipt,
+  look: (taskSucceeded: boolean) => Promise<Outcome>,
+): Promise<Outcome> {
+  if (!receipt.taskId) return look(false);
+  if (!receipt.taskSucceeded) {
+    let task: TaskInfo;
+    try {
+      task = await site.call<TaskInfo>(ACK.DescribeTaskInfo, { ids: [receipt.taskId] });
+    } catch (error) {
+      // The code for an unknown or expired task is not documented.
+      if (!hasTrouble(error, "not-found", "rejected")) throw error;
+      return settling(site, receipt, "taskMissingAt", `its task cannot be read (${error.failure.code})`) ?? look(false);
+    }
+    if (/^pause/.test(task.state ?? ""))
+      return { state: "pending", detail: `task ${receipt.taskId} is paused; resume it in the ACK console` };
+    if (!/^(succe|fail|cancel|error)/.test(task.state ?? "")) return { state: "pending", detail: task.current_stage };
+    const failure = failureOfTask(task);
+    if (failure) return { state: "failed", failure };
+  }
+  const outcome = await look(true);
+  return outcome.state === "pending" ? { ...outcome, receipt: { ...outcome.receipt, taskSucceeded: true } } : outcome;
+}
+
+export interface Seen {
+  /** The state that the resource is passing through, if it is. */
+  busy?: string;
+  applied: boolean;
+}
+
+/** For a write of absolute values, which is safe to repeat. That the values stuck is for the next plan to prove. */
+export function followUpdate(
+  site: Site,
+  receipt: Receipt,
+  lesson: Lesson | undefined,
+  look: () => Promise<Seen>,
+): Promise<Outcome> {
+  return followTask(site, receipt, async (taskSucceeded) => {
+    if (taskSucceeded) return { state: "done", lesson };
+    const { busy, applied } = await look();
+    if (busy) return { state: "pending", detail: busy };
+    return applied || receipt.accepted ? { state: "done", lesson } : { state: "absent" };
+  });
+}
+
+/** `readState` gives undefined for a resource that is not found. */
+export function followDeletion(
+  site: Site,
+  receipt: Receipt,
+  gone: string[],
+  readState: () => Promise<string | undefined>,
+): Promise<Outcome> {
+  return followTask(site, receipt, async (taskSucceeded) => {
+    const state = await readState();
+    const done: Outcome = { state: "done", lesson: { gone } };
+    if (state === "deleted") return done;
+    // Without a task to confirm it, not-found has to hold for a while.
+    if (state === undefined)
+      return taskSucceeded ? done : (settling(site, receipt, "notFoundAt", "confirming", 30_000) ?? done);
+    if (state === "deleting") return { state: "pending", detail: state, receipt: { notFoundAt: undefined } };
+    const isOver = taskSucceeded || state === "delete_failed";
+    if (!isOver) return { state: "absent" };
+    const failure = failed(
+      "DeleteFailed",
+      `it is ${state} after the delete`,
+      "Look at what holds it in the ACK console.",
+    );
+    return settling(site, receipt, "stillThereAt", state) ?? failure;
+  });
+}

@@ -1,0 +1,85 @@
+import type { Api, CallInput } from "../cloud/api.ts";
+import type { JsonObject } from "../fields/json.ts";
+import type { Lesson, Memory } from "../plan/memory.ts";
+import type { Plan, PlanInput } from "../plan/plan.ts";
+import type { Failure } from "../runtime/user-error.ts";
+import type { Vault } from "../runtime/vault.ts";
+import type { KindName } from "../spec/kinds.ts";
+
+/**
+ * How long a write is given to show in reads before "not there" is believed. It is longer than a handler can live,
+ * so a request that was still on its way has arrived or died by then.
+ */
+export const SETTLING_MS = 120_000;
+
+/** The cloud as one spec sees it. */
+export interface Site {
+  kind: KindName;
+  region: string;
+  call<Reply>(api: Api, input?: CallInput): Promise<Reply>;
+  vault: Vault;
+  memory: Memory;
+  now(): number;
+}
+
+/** What is known about a write that was sent. An operation may keep notes of its own in it. */
+export interface Receipt {
+  /** The cloud's answer arrived. Without it, the write may or may not have landed. */
+  accepted?: boolean;
+  taskId?: string;
+  requestId?: string;
+  /** What the write created. */
+  id?: string;
+  [note: string]: unknown;
+}
+
+export type Outcome = { lesson?: Lesson } & (
+  | { state: "done"; warning?: string }
+  | { state: "pending"; detail?: string; receipt?: Receipt }
+  | { state: "failed"; failure: Failure }
+  /** No trace of the write. It is sent again only when that has held for the settling time. */
+  | { state: "absent" }
+  /** The cloud is no longer as the plan assumed. */
+  | { state: "outdated"; why: string }
+);
+
+export interface Write {
+  state: "ready";
+  /** Stored before the write is sent. */
+  receipt?: Receipt;
+  /** Makes exactly one call. */
+  send(): Promise<Receipt>;
+}
+
+/** How to start one sort of operation, and how to learn whether it happened. Neither waits. */
+export interface Performer<Params = unknown> {
+  /** The handler that sends it, if not `submit`. */
+  step?: "attach-instances" | "remove-nodes";
+  /** Set for a write that is not safe to repeat: what to tell the user when no trace of it shows. */
+  whenLost?: string;
+  /** Only reads. Runs before every sending, so it is also the last look before a repeat. */
+  prepare(site: Site, params: Params): Promise<Write | Outcome>;
+  check(site: Site, params: Params, receipt: Receipt): Promise<Outcome>;
+}
+
+export interface Survey {
+  plan: Plan;
+  /** What results and `status` show. It may read the cloud further. */
+  outputs(): Promise<JsonObject>;
+  /** The instance ids in one of the spec's pools. */
+  nodesOf(pool: string): string[];
+}
+
+export interface Kubeconfig {
+  config?: string;
+  expiration?: string;
+}
+
+/** All that the run logic knows of a kind of cluster. */
+export interface Kind {
+  /** Observes the cloud and plans. It never writes. */
+  survey(site: Site, input: PlanInput): Promise<Survey>;
+  performers: Record<string, Performer>;
+  /** Short-lived credentials. They are fetched by the command line itself, and never pass through a flow. */
+  kubeconfig?(site: Site, clusterId: string, options: { isPrivate: boolean; minutes: number }): Promise<Kubeconfig>;
+}

@@ -1,0 +1,5 @@
+import type { KindName } from "../spec/kinds.ts";
+import { ack } from "./ack/kind.ts";
+import type { Kind } from "./contract.ts";
+
+export const KINDS: Record<KindName, Kind> = { managed: ack, dedicated: ack };

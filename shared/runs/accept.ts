@@ -1,0 +1,56 @@
+import { canonical } from "../fields/json.ts";
+import { digestOf, effectsOf, type Plan } from "../plan/plan.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { type Accepted, acceptedSpecs, type Job, type Run, type Verdict } from "./records.ts";
+import { goalOf, holdsOf, type Task } from "./survey.ts";
+
+/** A request gives way to a later one that has been accepted, unless both ask for the same. */
+export function supersession(job: Job, accepted: Accepted | undefined): Verdict | undefined {
+  if (!accepted || job.order >= accepted.order || job.action === "scale") return undefined;
+  const isSame = accepted.isRetired ? job.action === "destroy" : canonical(job.spec) === canonical(accepted.spec);
+  return isSame
+    ? undefined
+    : {
+        status: "superseded",
+        error: { code: "Superseded", message: `a later request, ${accepted.runId}, was accepted first` },
+      };
+}
+
+export const digestFor = ({ job, spec }: Task, plan: Plan): string =>
+  digestOf(spec, goalOf(job), effectsOf(plan.operations));
+
+/** Undefined if the run may go ahead with this plan. */
+export function missingApproval(run: Run, task: Task, plan: Plan): Verdict | undefined {
+  const { approve, approved = [] } = task.job;
+  const digest = digestFor(task, plan);
+  const unapproved = effectsOf(plan.operations).filter((effect) => !approved.includes(effect));
+  if (typeof approve === "string" ? approve === digest : approve || unapproved.length === 0) return undefined;
+  const message =
+    typeof approve === "string"
+      ? "the plan is not the one that was approved"
+      : `approval is needed to: ${unapproved.join("; ")}`;
+  return {
+    status: "needs_approval",
+    error: { code: "NeedsApproval", message, remedy: `To go ahead: ackflow approve ${run.id} --approve ${digest}` },
+  };
+}
+
+/** Makes the spec the one that stands for its name, or retires it. A hold placed meanwhile is kept. */
+export async function accept({ store }: Runtime, run: Run, { job, spec }: Task, approved: string[]): Promise<void> {
+  if (job.action === "scale") return;
+  const { order, takeOver, replace } = job;
+  await acceptedSpecs.update(store, job.name, (accepted) => {
+    if (supersession(job, accepted)) return undefined;
+    const holds = holdsOf({ job, spec, accepted });
+    return {
+      spec,
+      order: Math.max(order, accepted?.order ?? 0),
+      runId: run.id,
+      approved,
+      takeOver,
+      replace,
+      isRetired: job.action === "destroy",
+      holds,
+    };
+  });
+}

@@ -1,0 +1,65 @@
+import type { JsonObject } from "../fields/json.ts";
+import { knownIds } from "../plan/memory.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import type { Failure } from "../runtime/user-error.ts";
+import { releaseLease } from "./lease.ts";
+import { hasEnded, lastOutputs, type Run, runs, type Verdict } from "./records.ts";
+import { recall } from "./site.ts";
+import { endOf, enter, type StepEvent, type StepOutput } from "./step.ts";
+
+/** A run that ends half-way still says what exists. */
+async function idsSoFar(runtime: Runtime, name: string): Promise<JsonObject> {
+  const memory = await recall(runtime, name);
+  const pools = knownIds(memory, "pool").map((id) => [memory.known[id]?.name, { node_pool_id: id }]);
+  return { cluster_id: knownIds(memory, "cluster")[0], node_pools: Object.fromEntries(pools) };
+}
+
+function withNextStep(run: Run, { status, error }: Verdict): Failure | undefined {
+  const canResume =
+    run.approved &&
+    (status === "stopped" || (status === "failed" && !/^(LeaseLost|PlanChanged)$/.test(error?.code ?? "")));
+  return error && canResume
+    ? { ...error, remedy: [error.remedy, `To carry on: ackflow resume ${run.name}`].filter(Boolean).join(" ") }
+    : error;
+}
+
+/** Ends a run and frees its lease. The first verdict stands. */
+export async function endRun(runtime: Runtime, run: Run, verdict: Verdict): Promise<Run> {
+  const { store, clock } = runtime;
+  const outputs = run.outputs ?? (run.action === "plan" ? {} : await idsSoFar(runtime, run.name));
+  if (!hasEnded(run) && run.outputs) await lastOutputs.update(store, run.name, () => ({ outputs, at: clock.now() }));
+  const ended = await runs.update(store, run.id, (current) => {
+    if (!current || hasEnded(current)) return undefined;
+    const cleared = { verdict: undefined, since: undefined, waitingFor: undefined, progress: [] };
+    return {
+      ...current,
+      ...cleared,
+      status: verdict.status,
+      error: withNextStep(current, verdict),
+      note: verdict.status,
+      outputs,
+      endedAt: clock.now(),
+    };
+  });
+  await releaseLease(runtime, run);
+  runtime.log("ended", {
+    run_id: run.id,
+    spec: run.name,
+    status: ended?.status,
+    code: ended?.error?.code,
+    request_id: ended?.error?.request_id,
+  });
+  return ended as Run;
+}
+
+export interface FinishEvent extends StepEvent {
+  /** What the flow caught, when a state ran out of retries. */
+  fault?: { code?: unknown; detail?: unknown };
+}
+
+export async function finishStep(runtime: Runtime, event: FinishEvent): Promise<StepOutput> {
+  const run = await enter(runtime, event);
+  if ("next" in run) return run;
+  const message = `a step kept failing: ${JSON.stringify(event.fault ?? {}).slice(0, 1000)}`;
+  return endOf(await endRun(runtime, run, run.verdict ?? { status: "failed", error: { code: "StepFailed", message } }));
+}

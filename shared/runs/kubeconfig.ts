@@ -1,0 +1,26 @@
+import type { Kubeconfig } from "../operations/contract.ts";
+import { KINDS } from "../operations/kinds.ts";
+import { knownIds } from "../plan/memory.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { UserError } from "../runtime/user-error.ts";
+import { unknownSpec } from "./open.ts";
+import { acceptedSpecs } from "./records.ts";
+import { recall, siteOf } from "./site.ts";
+
+export async function fetchKubeconfig(
+  runtime: Runtime,
+  name: string,
+  options: { isPrivate: boolean; minutes: number },
+): Promise<Kubeconfig & { config: string }> {
+  const [accepted, memory] = await Promise.all([acceptedSpecs.get(runtime.store, name), recall(runtime, name)]);
+  if (!accepted) throw unknownSpec(name);
+  const { spec } = accepted;
+  const { kubeconfig } = KINDS[spec.kind];
+  if (!kubeconfig) throw new UserError("NoKubeconfig", `a cluster of kind ${spec.kind} has no kubeconfig`);
+  const clusterId = spec.cluster_id ?? knownIds(memory, "cluster")[0];
+  if (!clusterId) throw new UserError("ClusterMissing", `${name} has no cluster`, "Apply its spec first.");
+  const { config, expiration } = await kubeconfig(siteOf(runtime, spec, memory), clusterId, options);
+  if (!config)
+    throw new UserError("NoKubeconfig", "the cloud gave an empty kubeconfig", "Try again once the cluster is running.");
+  return { config, expiration };
+}

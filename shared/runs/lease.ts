@@ -1,0 +1,83 @@
+import type { Runtime } from "../runtime/runtime.ts";
+import { nextStep } from "./next.ts";
+import { hasEnded, type Ledger, ledgers, type Run, runs, type Work } from "./records.ts";
+
+/** Beyond any pause: it outlasts a handler's time limit and all the flow's retries of it. */
+export const LEASE_SECONDS = 480;
+
+export type Held = Ledger & { lease: Work };
+
+export class LeaseLost extends Error {
+  override readonly name: string = "LeaseLost";
+}
+
+const isHeldBy = (ledger: Ledger | undefined, run: Run): ledger is Held => ledger?.lease?.runId === run.id;
+
+/** What has been sent outlives its run. What has not is for the next plan to decide. */
+const inFlight = ({ intents }: Ledger): Ledger["intents"] =>
+  intents.filter(({ state }) => state === "sent").map((intent) => ({ ...intent, isInherited: true }));
+
+/**
+ * Changes the ledger if the run still holds the lease, and renews the lease. An expired lease that nobody has taken
+ * is still held.
+ */
+export async function underLease(
+  { store, clock }: Runtime,
+  run: Run,
+  change: (ledger: Held) => void = () => {},
+): Promise<Held> {
+  const ledger = await ledgers.update(store, run.name, (current) => {
+    if (!isHeldBy(current, run)) return undefined;
+    change(current);
+    const now = clock.now();
+    current.lease.expiresAt = now + (LEASE_SECONDS + (nextStep(current, now).pause ?? 0)) * 1000;
+    return current;
+  });
+  if (!isHeldBy(ledger, run)) throw new LeaseLost();
+  return ledger;
+}
+
+/** Gives the ledger, held by this run or by the one that it has to wait for. */
+export async function takeLease(runtime: Runtime, run: Run): Promise<Held> {
+  const { store, clock } = runtime;
+  const before = await ledgers.get(store, run.name);
+  // A run that has begun never takes the lease again: whoever had it meanwhile may have accepted another spec.
+  if (isHeldBy(before, run) || run.approved) return underLease(runtime, run);
+  const holder = before?.lease && (await runs.get(store, before.lease.runId));
+  const taken = (await ledgers.update(store, run.name, (ledger = { intents: [] }) => {
+    const now = clock.now();
+    const { lease } = ledger;
+    if (lease && now < lease.expiresAt && !(holder?.id === lease.runId && hasEnded(holder))) return undefined;
+    const fresh = { rounds: 0, hasWritten: false, sizes: {}, applied: {}, warnings: [], completed: [], leftBehind: [] };
+    const intents = inFlight(ledger).map((intent) => ({
+      ...intent,
+      dueAt: now,
+      startedAt: now,
+      troubleSince: undefined,
+    }));
+    return { lease: { runId: run.id, expiresAt: now + LEASE_SECONDS * 1000, ...fresh }, intents };
+  })) as Held;
+  if (holder?.approved && taken.lease.runId === run.id) await abandon(runtime, holder.id, run.id);
+  return taken;
+}
+
+export const leaseLost = (by: string): NonNullable<Run["error"]> => ({
+  code: "LeaseLost",
+  message: `the run was silent for longer than its lease, and ${by} took over`,
+  remedy: "Look at `ackflow status`, and apply again if this request is still wanted.",
+});
+
+/** Its own handlers may never run again, so it is ended here. */
+async function abandon({ store, clock }: Runtime, runId: string, by: string): Promise<void> {
+  await runs.update(store, runId, (run) =>
+    run && !hasEnded(run)
+      ? { ...run, status: "failed", error: leaseLost(by), endedAt: clock.now(), progress: [] }
+      : undefined,
+  );
+}
+
+export async function releaseLease({ store }: Runtime, run: Run): Promise<void> {
+  await ledgers.update(store, run.name, (ledger) =>
+    isHeldBy(ledger, run) ? { intents: inFlight(ledger) } : undefined,
+  );
+}

@@ -1,0 +1,72 @@
+import { KINDS } from "../operations/kinds.ts";
+import { follows } from "../plan/plan.ts";
+import type { Intent, Ledger } from "./records.ts";
+
+export type SendingStep = "submit" | "attach-instances" | "remove-nodes";
+
+export interface Next {
+  next:
+    | SendingStep
+    | "plan"
+    | "finish"
+    | "wait-and-poll"
+    | "wait-and-plan"
+    | "hand-over"
+    | "succeed"
+    | "fail"
+    | "leave";
+  /** Seconds, for the two waits. */
+  pause?: number;
+  note: string;
+}
+
+/** CloudFlow's longest Wait. */
+export const LONGEST_PAUSE_SECONDS = 300;
+
+/** Keeps a handler call short, and a poll of everything in flight within a handler's time limit. */
+const MOST_IN_FLIGHT = 20;
+
+const OUTDATED_PAUSE_SECONDS = 15;
+
+export const stepOf = ({ kind, operation }: Intent): SendingStep =>
+  KINDS[kind].performers[operation.action]?.step ?? "submit";
+
+/** The intents whose turn has come, whether or not they are due. What an earlier run left in flight ends first. */
+function unblocked(intents: Intent[]): Intent[] {
+  const room = MOST_IN_FLIGHT - intents.filter(({ state }) => state === "sent").length;
+  const isFirstInLine = (intent: Intent, index: number): boolean =>
+    intents.findIndex((earlier) => follows(intent.operation, earlier.operation)) >= index;
+  return intents
+    .filter((intent, index) => intent.state === "intended" && isFirstInLine(intent, index))
+    .slice(0, Math.max(room, 0));
+}
+
+export const dueToSend = (intents: Intent[], now: number): Intent[] =>
+  unblocked(intents).filter(({ dueAt }) => dueAt <= now);
+
+function describe(intents: Intent[]): string {
+  const [first] = intents;
+  const line = first
+    ? `${first.operation.action} ${first.operation.target}${first.detail ? ` (${first.detail})` : ""}`
+    : "";
+  return intents.length > 1 ? `${line}, and ${intents.length - 1} more` : line;
+}
+
+/** The one place that decides what the holder of a lease does next. */
+export function nextStep({ lease, intents }: Ledger, now: number): Next {
+  if (lease?.failure) return { next: "finish", note: lease.failure.message };
+  const due = dueToSend(intents, now);
+  if (due[0]) return { next: stepOf(due[0]), note: `starting ${describe(due)}` };
+  const awaited = [...intents.filter(({ state }) => state === "sent"), ...unblocked(intents)];
+  if (awaited.length > 0) {
+    const pause = Math.ceil((Math.min(...awaited.map(({ dueAt }) => dueAt)) - now) / 1000);
+    return {
+      next: "wait-and-poll",
+      pause: Math.min(Math.max(pause, 1), LONGEST_PAUSE_SECONDS),
+      note: `waiting for ${describe(awaited)}`,
+    };
+  }
+  if (lease?.outdated)
+    return { next: "wait-and-plan", pause: OUTDATED_PAUSE_SECONDS, note: `planning again: ${lease.outdated}` };
+  return { next: "plan", note: "reading back" };
+}

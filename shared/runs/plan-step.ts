@@ -1,0 +1,167 @@
+import { failureOf, isPassing } from "../cloud/errors.ts";
+import { SETTLING_MS, type Survey } from "../operations/contract.ts";
+import { some } from "../plan/phrases.ts";
+import { effectsOf, type Plan, summaryOf } from "../plan/plan.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { describeFindings, type Failure, UserError } from "../runtime/user-error.ts";
+import { timeoutSeconds } from "../spec/spec.ts";
+import { accept, digestFor, missingApproval, supersession } from "./accept.ts";
+import { placeHold } from "./hold.ts";
+import { takeLease, underLease } from "./lease.ts";
+import { retryPause, TROUBLE_LIMIT_MS } from "./pacing.ts";
+import { acceptedSpecs, type Job, jobs, type Run, runs } from "./records.ts";
+import { startRound } from "./round.ts";
+import { remember } from "./site.ts";
+import { carryOn, conclude, type StepResult } from "./step.ts";
+import { sizesOf, survey, type Task, taskOf } from "./survey.ts";
+
+const LOOK_AGAIN_SECONDS = 15;
+
+function refusalOf({ refusals }: Plan): Failure | undefined {
+  const details = refusals.map(({ path, message }) => ({ path, message }));
+  return refusals[0] && { code: refusals[0].code, message: describeFindings(details), details };
+}
+
+const shown = (task: Task, plan: Plan): Partial<Run> => ({
+  digest: digestFor(task, plan),
+  operations: plan.operations.map(summaryOf),
+});
+
+const lookAgain = (note: string, since: Run["since"]): StepResult => ({
+  next: "wait-and-plan",
+  pause: LOOK_AGAIN_SECONDS,
+  note,
+  patch: { since, progress: [] },
+});
+
+async function preview(runtime: Runtime, task: Task): Promise<StepResult> {
+  const { plan } = await survey(runtime, task, { sizes: sizesOf(task, runtime.clock.now()), isFirst: true });
+  const caveats = [...plan.waits, ...plan.doubts].map((caveat) => ({
+    path: "",
+    message: `${caveat}; an apply would wait and look again`,
+  }));
+  const error = refusalOf(plan);
+  const result = error ? conclude({ status: "refused", error }) : conclude({ status: "succeeded" }, shown(task, plan));
+  return { ...result, warnings: [...plan.warnings, ...caveats] };
+}
+
+/** Undefined once the plan can be acted on. */
+function whileUnsettled(run: Run, { spec }: Task, plan: Plan, now: number): StepResult | undefined {
+  if (plan.waits.length > 0) {
+    const wait = run.since?.wait ?? now;
+    const seconds = timeoutSeconds(spec, "create");
+    if (now - wait < seconds * 1000) return lookAgain(`waiting: ${some(plan.waits)}`, { wait });
+    return conclude({
+      status: "failed",
+      error: { code: "Timeout", message: `after ${Math.round(seconds / 60)} minutes, still: ${some(plan.waits)}` },
+    });
+  }
+  const doubts = some(plan.doubts);
+  const doubt = run.since?.doubts === doubts ? (run.since.doubt ?? now) : now;
+  return doubts && now - doubt < SETTLING_MS ? lookAgain(`making sure: ${doubts}`, { doubt, doubts }) : undefined;
+}
+
+/** Undefined if the run goes ahead. The first plan that does so is the one that is approved and accepted. */
+async function admit(runtime: Runtime, run: Run, task: Task, plan: Plan): Promise<StepResult | undefined> {
+  const effects = effectsOf(plan.operations);
+  if (run.approved) {
+    const beyond = effects.filter((effect) => !run.approved?.includes(effect));
+    const error = {
+      code: "PlanChanged",
+      message: `the cloud changed during the run, and this was not approved: ${some(beyond)}`,
+      remedy: "Apply again to see the new plan.",
+    };
+    return beyond.length > 0 ? conclude({ status: "failed", error }) : undefined;
+  }
+  const verdict = missingApproval(run, task, plan);
+  if (verdict) return conclude(verdict, shown(task, plan));
+  await underLease(runtime, run);
+  await accept(runtime, run, task, effects);
+  // Stored before any intent: if this step runs again, it must not approve a different plan.
+  await runs.update(runtime.store, run.id, (current) =>
+    current && !current.approved ? { ...current, ...shown(task, plan), approved: effects } : undefined,
+  );
+  return undefined;
+}
+
+async function succeed(runtime: Runtime, run: Run, { outputs }: Survey): Promise<StepResult> {
+  const patch = { outputs: await outputs() };
+  await underLease(runtime, run);
+  return conclude({ status: "succeeded" }, patch);
+}
+
+async function planUnderLease(runtime: Runtime, run: Run, job: Job): Promise<StepResult> {
+  const ledger = await takeLease(runtime, run);
+  const { runId } = ledger.lease;
+  const accepted = await acceptedSpecs.get(runtime.store, job.name);
+  const superseded = !run.approved && supersession(job, accepted);
+  if (superseded) return conclude(superseded);
+  if (runId !== run.id) {
+    const pause = retryPause((runtime.clock.now() - run.createdAt) / 10_000);
+    return {
+      next: "wait-and-plan",
+      pause,
+      note: `queued behind ${runId}`,
+      patch: { status: "queued", waitingFor: runId },
+    };
+  }
+  if (ledger.intents.length > 0 || ledger.lease.failure) return carryOn(runtime, ledger);
+
+  const task = taskOf(job, accepted);
+  const sizes = sizesOf(task, runtime.clock.now());
+  const surveyed = await survey(runtime, task, {
+    sizes,
+    isFirst: !run.approved,
+    approved: run.approved ?? job.approved,
+  });
+  const { plan } = surveyed;
+  const running = (result: StepResult, warnings = plan.warnings): StepResult => ({
+    ...result,
+    warnings: [...(result.warnings ?? []), ...warnings],
+    patch: { status: "running", waitingFor: undefined, since: undefined, ...result.patch },
+  });
+  const unsettled = whileUnsettled(run, task, plan, runtime.clock.now());
+  if (unsettled) return running(unsettled, []);
+  const error = refusalOf(plan);
+  if (error) return running(conclude({ status: ledger.lease.hasWritten ? "failed" : "refused", error }));
+  const halted = await admit(runtime, run, task, plan);
+  if (halted) return running(halted);
+  await remember(runtime, job.name, plan.lessons);
+  const isDone = plan.operations.length === 0;
+  const result = isDone
+    ? await succeed(runtime, run, surveyed)
+    : await startRound(runtime, run, ledger, { spec: task.spec, plan, sizes });
+  return running(result, [...plan.warnings, ...plan.doubts.map((message) => ({ path: "", message }))]);
+}
+
+/** Reads may fail for a while. Anything else that the cloud or a check refuses ends the run. */
+function afterError(run: Run, error: unknown, now: number): StepResult {
+  const failure = failureOf(error);
+  const trouble = run.since?.trouble ?? now;
+  if (isPassing(error) && now - trouble < TROUBLE_LIMIT_MS) {
+    const note = `trying again after ${failure.code}: ${failure.message}`;
+    return {
+      next: "wait-and-plan",
+      pause: retryPause((now - trouble) / 1000),
+      note,
+      patch: { since: { ...run.since, trouble } },
+    };
+  }
+  return conclude({ status: error instanceof UserError && !run.approved ? "refused" : "failed", error: failure });
+}
+
+/** Takes the lease, lets what an earlier run left in flight end, observes the cloud, and stores what is left to do. */
+export async function planStep(runtime: Runtime, run: Run): Promise<StepResult> {
+  const job = (await jobs.get(runtime.store, run.id)) as Job;
+  const currentTask = async (): Promise<Task> => taskOf(job, await acceptedSpecs.get(runtime.store, job.name));
+  try {
+    if (job.action === "plan") return await preview(runtime, await currentTask());
+    if (job.scaling && !job.scaling.isResumed && !run.holdIsPlaced) {
+      await placeHold(runtime, await currentTask(), job.scaling);
+      return { next: "plan", note: "the hold is stored", patch: { holdIsPlaced: true, since: undefined } };
+    }
+    return await planUnderLease(runtime, run, job);
+  } catch (error) {
+    return afterError(run, error, runtime.clock.now());
+  }
+}

@@ -1,0 +1,173 @@
+import type { JsonObject } from "../fields/json.ts";
+import type { Finding } from "../fields/report.ts";
+import type { Receipt } from "../operations/contract.ts";
+import type { Memory } from "../plan/memory.ts";
+import type { Leftover, Operation, OperationSummary } from "../plan/plan.ts";
+import type { Failure } from "../runtime/user-error.ts";
+import type { Holds, WantedSizes } from "../schedule/wanted-size.ts";
+import type { KindName } from "../spec/kinds.ts";
+import type { Spec } from "../spec/spec.ts";
+import { Records } from "../store/records.ts";
+
+export interface Scaling {
+  pool: string;
+  size?: number;
+  until?: number;
+  remove?: string[];
+  /** The hold already stands, and only the resizing is left. */
+  isResumed?: boolean;
+}
+
+/** A request as a run carries it out: checked, sealed, and with `approve` and `resume` resolved. It never changes. */
+export interface Job {
+  action: "apply" | "plan" | "scale" | "destroy";
+  name: string;
+  /** For `apply` and `plan`. The others use the accepted spec. */
+  spec?: Spec;
+  scaling?: Scaling;
+  approve?: string | boolean;
+  /** Effects that an earlier run of the same request had approved. */
+  approved?: string[];
+  takeOver?: boolean;
+  replace?: string[];
+  /** Its place in the history of its name. It is near the time of arrival, and only grows. */
+  place: number;
+  /** Which of two requests is the later: its `place`, unless it stands for an earlier request or arrived late. */
+  order: number;
+  /** A fingerprint of the request, to tell a repeat from another use of an idempotency key. */
+  asked: string;
+  warnings: Finding[];
+}
+
+export type EndStatus = "succeeded" | "failed" | "refused" | "needs_approval" | "superseded" | "stopped";
+
+export interface Verdict {
+  status: EndStatus;
+  error?: Failure;
+}
+
+export interface Progress {
+  action: string;
+  target: string;
+  startedAt: number;
+  expectedSeconds: number;
+  detail?: string;
+}
+
+export interface Completed {
+  action: string;
+  target: string;
+  seconds: number;
+}
+
+export interface Run {
+  id: string;
+  name: string;
+  action: Job["action"];
+  status: "queued" | "running" | EndStatus;
+  createdAt: number;
+  endedAt?: number;
+  /** The only execution whose handlers may act, and the one that is about to take over from it. */
+  execution: string;
+  successor?: string;
+  executions: number;
+  /** Handler calls in this execution. */
+  steps: number;
+  note: string;
+  eventId?: string;
+  isQuiet?: boolean;
+  waitingFor?: string;
+  holdIsPlaced?: boolean;
+  /** Set when its spec was accepted: the effects that it may have. */
+  approved?: string[];
+  /** When each reason to plan again later first came up. */
+  since?: { trouble?: number; doubt?: number; wait?: number; doubts?: string };
+  /** How the run is to end, for `finish` to carry out. */
+  verdict?: Verdict;
+  digest?: string;
+  operations?: OperationSummary[];
+  warnings: Finding[];
+  progress: Progress[];
+  completed: Completed[];
+  leftBehind: Leftover[];
+  outputs?: JsonObject;
+  error?: Failure;
+}
+
+/** One write, from the decision to make it until its outcome is known. */
+export interface Intent {
+  id: string;
+  kind: KindName;
+  region: string;
+  operation: Operation;
+  timeoutSeconds: number;
+  state: "intended" | "sent";
+  /** Counts the moves to `sent`, so that a handler that slept through one cannot make it again. */
+  tries: number;
+  /** Sendings that left no trace. */
+  losses: number;
+  emptyReads: number;
+  /** When to send or poll next. */
+  dueAt: number;
+  startedAt?: number;
+  sentAt?: number;
+  /** When the cloud was last seen working on it. Lists may trail that by the settling time too. */
+  lastSignAt?: number;
+  receipt?: Receipt;
+  detail?: string;
+  lastFailure?: Failure;
+  troubleSince?: number;
+  /** Left in flight by an earlier run. It is followed to its end, and never sent again. */
+  isInherited?: boolean;
+}
+
+/** The state of the run that holds the lease. */
+export interface Work {
+  runId: string;
+  expiresAt: number;
+  rounds: number;
+  hasWritten: boolean;
+  /** The sizes that the intents were planned for. */
+  sizes: WantedSizes;
+  /** When each operation, by fingerprint, was done. One that is planned again has not stuck. */
+  applied: Record<string, number>;
+  /** Why the last plan was given up. */
+  outdated?: string;
+  failure?: Failure;
+  warnings: Finding[];
+  completed: Completed[];
+  leftBehind: Leftover[];
+}
+
+/** The lease and the intents are one record, so that no intent is recorded by a run that has lost its lease. */
+export interface Ledger {
+  lease?: Work;
+  intents: Intent[];
+}
+
+export interface Accepted {
+  spec: Spec;
+  order: number;
+  /** The run that accepted it, and what that run may do if it is resumed. */
+  runId: string;
+  approved: string[];
+  takeOver?: boolean;
+  replace?: string[];
+  /** An approved destroy has begun. */
+  isRetired: boolean;
+  holds: Holds;
+}
+
+/** By run id. */
+export const jobs = new Records<Job>("job");
+export const runs = new Records<Run>("run");
+/** By spec name. */
+export const ledgers = new Records<Ledger>("ledger");
+export const acceptedSpecs = new Records<Accepted>("spec");
+export const memories = new Records<Memory>("memory");
+export const lastOutputs = new Records<{ outputs: JsonObject; at: number }>("outputs");
+export const orders = new Records<number>("order");
+/** Run ids, by spec name and then newest first. */
+export const histories = new Records<string>("history");
+
+export const hasEnded = ({ status }: Run): boolean => status !== "queued" && status !== "running";

@@ -1,0 +1,119 @@
+import * as z from "zod";
+import type { Finding } from "../fields/report.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { type Held, LeaseLost, leaseLost, releaseLease } from "./lease.ts";
+import { type Next, nextStep } from "./next.ts";
+import { hasEnded, type Run, runs, type Verdict } from "./records.ts";
+import { RUN_ID } from "./request.ts";
+
+export const StepEvent = z.object({ run_id: z.string().regex(RUN_ID), execution: z.string().min(1) });
+export type StepEvent = z.output<typeof StepEvent>;
+
+/** All that travels through a flow. Every key is always there, because a flow fails on a missing path. */
+export interface StepOutput {
+  run_id: string;
+  next: Next["next"];
+  pause: number;
+  note: string;
+  /** The name of the execution to start, when `next` is hand-over. */
+  successor: string;
+}
+
+/** What a step decided, and what it has to add to the run's record. */
+export interface StepResult extends Next {
+  patch?: Partial<Run>;
+  warnings?: Finding[];
+}
+
+/**
+ * An execution holds 5,000 events. A handler call with its Choice and Wait should take 12, and its retries up to 15
+ * more; how many it really takes is not documented.
+ */
+export const STEPS_PER_EXECUTION = 180;
+
+const LONGEST_NOTE = 1000;
+
+export function stepOutput(runId: string, { next, pause = 1, note }: Next, successor = ""): StepOutput {
+  return { run_id: runId, next, pause, note: note.slice(0, LONGEST_NOTE), successor };
+}
+
+export function endOf({ id, status, error }: Run): StepOutput {
+  const cause = error ? `: ${error.code}: ${error.message}${error.remedy ? ` ${error.remedy}` : ""}` : "";
+  return stepOutput(id, { next: status === "succeeded" ? "succeed" : "fail", note: status + cause });
+}
+
+export function conclude(verdict: Verdict, patch?: Partial<Run>): StepResult {
+  return { next: "finish", note: verdict.error?.message ?? verdict.status, patch: { ...patch, verdict } };
+}
+
+/** The next step for the holder of a lease, with the ledger's news for the run's record. */
+export function carryOn({ clock }: Runtime, ledger: Held, patch?: Partial<Run>): StepResult {
+  const { completed, leftBehind, warnings, failure } = ledger.lease;
+  const progress = ledger.intents.flatMap(({ operation: { action, target, expectedSeconds }, startedAt, detail }) =>
+    startedAt === undefined ? [] : [{ action, target, startedAt, expectedSeconds, detail }],
+  );
+  const verdict = failure && { verdict: { status: "failed" as const, error: failure } };
+  return {
+    ...nextStep(ledger, clock.now()),
+    warnings,
+    patch: { ...patch, status: "running", waitingFor: undefined, progress, completed, leftBehind, ...verdict },
+  };
+}
+
+function mergeWarnings(...lists: Finding[][]): Finding[] {
+  return [...new Map(lists.flat().map((warning) => [`${warning.path} ${warning.message}`, warning])).values()];
+}
+
+/** Gives the run if this execution may act on it. A successor's first call makes it the current execution. */
+export async function enter({ store }: Runtime, { run_id, execution }: StepEvent): Promise<Run | StepOutput> {
+  const run = await runs.update(store, run_id, (current) =>
+    current?.successor === execution
+      ? { ...current, execution, successor: undefined, executions: current.executions + 1, steps: 0 }
+      : undefined,
+  );
+  if (!run) return stepOutput(run_id, { next: "fail", note: `there is no run ${run_id}` });
+  if (run.execution === execution) return run;
+  return stepOutput(run_id, { next: "leave", note: `execution ${run.execution} carries this run` });
+}
+
+/** What every step handler does around its own work. Any of it may happen twice. */
+export async function runStep(
+  runtime: Runtime,
+  event: StepEvent,
+  work: (runtime: Runtime, run: Run) => Promise<StepResult>,
+): Promise<StepOutput> {
+  const run = await enter(runtime, event);
+  if ("next" in run) return run;
+  if (hasEnded(run)) {
+    await releaseLease(runtime, run);
+    return endOf(run);
+  }
+  const result = run.verdict
+    ? conclude(run.verdict)
+    : await work(runtime, run).catch((error: unknown): StepResult => {
+        if (!(error instanceof LeaseLost)) throw error;
+        return run.approved
+          ? conclude({ status: "failed", error: leaseLost("another run") })
+          : { next: "plan", note: "queueing again" };
+      });
+  const isFull = run.steps >= STEPS_PER_EXECUTION && result.next !== "finish";
+  const successor = isFull ? `${run.id}-${run.executions + 1}` : undefined;
+  await runs.update(runtime.store, run.id, (current) => {
+    if (!current || hasEnded(current) || current.execution !== event.execution) return undefined;
+    const warnings = mergeWarnings(current.warnings, result.warnings ?? []);
+    const verdict = current.verdict ?? result.patch?.verdict;
+    return {
+      ...current,
+      ...result.patch,
+      verdict,
+      warnings,
+      successor: successor ?? current.successor,
+      steps: current.steps + 1,
+      note: result.note,
+    };
+  });
+  runtime.log("step", { run_id: run.id, spec: run.name, next: result.next, note: result.note });
+  return successor
+    ? stepOutput(run.id, { next: "hand-over", note: `carries on in execution ${successor}` }, successor)
+    : stepOutput(run.id, result);
+}

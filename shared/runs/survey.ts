@@ -1,0 +1,82 @@
+import type { Survey } from "../operations/contract.ts";
+import { KINDS } from "../operations/kinds.ts";
+import type { PlanInput } from "../plan/plan.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { UserError } from "../runtime/user-error.ts";
+import { type Holds, survivingHolds, type WantedSizes, wantedSizes } from "../schedule/wanted-size.ts";
+import type { Spec } from "../spec/spec.ts";
+import { unknownSpec } from "./open.ts";
+import type { Accepted, Job } from "./records.ts";
+import { ownerOf, recall, siteOf } from "./site.ts";
+
+/** A job together with what is stored under its name. */
+export interface Task {
+  job: Job;
+  spec: Spec;
+  accepted?: Accepted;
+}
+
+export const goalOf = ({ action }: Job): PlanInput["goal"] =>
+  action === "scale" ? "sizes" : action === "destroy" ? "destroy" : "apply";
+
+export function taskOf(job: Job, accepted: Accepted | undefined): Task {
+  const spec = job.spec ?? accepted?.spec;
+  if (!spec) throw unknownSpec(job.name);
+  if (job.scaling && accepted?.isRetired)
+    throw new UserError("UnknownSpec", `${job.name} has been destroyed`, "Apply its file to create it again.");
+  return { job, spec, accepted };
+}
+
+/** The holds as they stand once the task's spec is accepted. A plan counts as the latest request. */
+export function holdsOf({ job, spec, accepted }: Task): Holds {
+  if (!accepted || job.action === "destroy") return {};
+  return survivingHolds(
+    accepted.holds,
+    accepted.spec.node_pools,
+    spec.node_pools,
+    job.action === "plan" ? Infinity : job.order,
+  );
+}
+
+export function sizesOf(task: Task, now: number): WantedSizes {
+  const { scaling } = task.job;
+  const pools = task.spec.node_pools.filter(({ node_pool_name }) => !scaling || node_pool_name === scaling.pool);
+  return task.job.action === "destroy" ? {} : wantedSizes(pools, holdsOf(task), now);
+}
+
+export async function survey(
+  runtime: Runtime,
+  task: Task,
+  options: Pick<PlanInput, "sizes" | "isFirst" | "approved">,
+): Promise<Survey> {
+  const { job, spec, accepted } = task;
+  const memory = await recall(runtime, job.name);
+  const isStillThere = accepted && (!accepted.isRetired || Object.keys(memory.known).length > 0);
+  const moved = (["region", "kind", "cluster_id"] as const).find(
+    (key) => isStillThere && accepted.spec[key] !== spec[key],
+  );
+  if (moved) {
+    const details = [
+      { path: moved, message: `is fixed for the name ${job.name}, at ${accepted?.spec[moved] ?? "none"}` },
+    ];
+    throw new UserError(
+      "FixedArgument",
+      `${moved}: ${details[0]?.message}`,
+      "Restore it, or use another name, or destroy this spec first.",
+      details,
+    );
+  }
+  const { takeOver, replace, scaling } = job;
+  const input = {
+    ...options,
+    spec,
+    goal: goalOf(job),
+    owner: ownerOf(runtime, job.name),
+    memory,
+    now: runtime.clock.now(),
+    takeOver,
+    replace,
+    remove: scaling?.remove,
+  };
+  return KINDS[spec.kind].survey(siteOf(runtime, spec, memory), input);
+}

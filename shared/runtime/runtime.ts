@@ -1,0 +1,34 @@
+import type { Cloud } from "../cloud/api.ts";
+import type { Store } from "../store/store.ts";
+import type { Clock } from "./clock.ts";
+import type { Vault } from "./vault.ts";
+
+export type Log = (event: string, fields: Record<string, string | number | undefined>) => void;
+
+/** Something that people should hear of. All of it is plain text. */
+export interface Notice {
+  /** Such as `failed`, `needs_approval`, `succeeded` or `calendar`. */
+  topic: string;
+  /** The spec's name, where it is about one. */
+  name?: string;
+  message: string;
+  /** The command or request to use next. */
+  next?: string;
+  /** For programs: the run's result, the id of the event that started it. */
+  data?: Record<string, unknown>;
+}
+
+/** Everything that code with side effects is handed. */
+export interface Runtime {
+  /** The first half of the ownership tag. */
+  installation: string;
+  store: Store;
+  cloud: Cloud;
+  clock: Clock;
+  vault: Vault;
+  log: Log;
+  /** Never throws: a webhook that is down fails no run. */
+  notify(notice: Notice): Promise<void>;
+  /** Starts the execution of a stored run. Safe to repeat. */
+  launch(run: { id: string; execution: string }): Promise<void>;
+}

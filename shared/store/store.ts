@@ -1,0 +1,16 @@
+export interface Stored {
+  value: unknown;
+  /** Opaque. It changes with every write. */
+  revision: string;
+}
+
+/** Small JSON records with compare-and-swap. Reads see the latest write. */
+export interface Store {
+  get(key: string): Promise<Stored | undefined>;
+  /** Writes only if the record is at `revision`, or absent when that is undefined. Says whether it wrote. */
+  put(key: string, value: unknown, revision: string | undefined): Promise<boolean>;
+  /** Deletes only if the record is at `revision`. Says whether it did. */
+  delete(key: string, revision: string): Promise<boolean>;
+  /** The records from key `from` up to, not including, key `to`, in the order of their keys. */
+  range(from: string, to: string, limit: number): Promise<(Stored & { key: string })[]>;
+}
