@@ -1,0 +1,61 @@
+import type { Report } from "../../shared/fields/report.ts";
+import { describeFindings, UserError } from "../../shared/runtime/user-error.ts";
+import { validateSpec } from "../../shared/spec/spec.ts";
+import { Carrier, canAsk, confirm } from "../carry-out.ts";
+import { planLines } from "../display/plan.ts";
+import { withDriver } from "../driver.ts";
+import { type ApprovalOptions, approvalOf, type CloudOptions } from "../options.ts";
+import { print, reportError } from "../output.ts";
+import { readSpecFile } from "../spec-file.ts";
+
+interface PlanOptions extends CloudOptions {
+  replace?: string[];
+  takeOver?: boolean;
+  detailedExitcode?: boolean;
+}
+
+interface ApplyOptions extends PlanOptions, ApprovalOptions {
+  idempotencyKey?: string;
+}
+
+/** Reads and checks the file before anything else is opened. */
+async function withSpec(
+  file: string,
+  options: PlanOptions,
+  work: (carrier: Carrier, request: object) => Promise<void>,
+): Promise<void> {
+  const { input, report } = await readSpecFile(file);
+  const checked: Report = report.fork();
+  if (input !== undefined) validateSpec(input, checked);
+  const errors = [...report.errors, ...checked.errors];
+  if (errors.length > 0)
+    return reportError(new UserError("InvalidSpec", describeFindings(errors), undefined, errors), !!options.json, file);
+  const request = { spec: input, replace: options.replace, take_over: options.takeOver };
+  await withDriver(options, (driver) => work(new Carrier(driver, { json: options.json, file, report }), request));
+}
+
+export function plan(file: string, options: PlanOptions): Promise<void> {
+  return withSpec(file, options, async (carrier, request) => {
+    carrier.display.omitsPlan = true;
+    const run = await carrier.carry({ action: "plan", ...request });
+    if (options.json || run.status !== "succeeded") carrier.report(run);
+    else print(...planLines(run.operations ?? [], run.digest));
+    if (options.detailedExitcode && run.operations?.length) process.exitCode = 2;
+  });
+}
+
+export function apply(file: string, options: ApplyOptions): Promise<void> {
+  return withSpec(file, options, async (carrier, request) => {
+    let approve = approvalOf(options);
+    if (approve === undefined && canAsk()) {
+      const planned = await carrier.carry({ action: "plan", ...request });
+      if (planned.status !== "succeeded") return carrier.report(planned);
+      if (planned.operations?.length && !(await confirm("Apply this plan?")))
+        throw new UserError("Declined", "nothing was applied");
+      approve = planned.digest;
+    }
+    carrier.report(
+      await carrier.carry({ action: "apply", ...request, approve, idempotency_key: options.idempotencyKey }),
+    );
+  });
+}

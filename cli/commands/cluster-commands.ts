@@ -1,0 +1,57 @@
+import type { Command } from "commander";
+import { MAX_NODES } from "../../shared/spec/limits.ts";
+import { examples, wholeNumber, withApproval, withCloud } from "../options.ts";
+
+/** The commands that name an applied spec. */
+export function addClusterCommands(program: Command): void {
+  withApproval(withCloud(program.command("scale")))
+    .description("hold a pool at a size, whatever its spec says")
+    .argument("<name>", "the spec's name")
+    .argument("<pool>", "the pool's name")
+    .argument("[size]", "the number of nodes; on an auto-scaling pool, the minimum", wholeNumber(0, MAX_NODES))
+    .option("--until <time>", "when the hold ends, such as 2027-01-15T16:00:00+08:00")
+    .option("--remove <id...>", "instances that must be among those that go")
+    .option("--idempotency-key <key>", "the same key gives the same run")
+    .addHelpText(
+      "after",
+      examples(
+        ["scale shop web 20", "until the spec next changes this pool's size"],
+        ["scale shop web --remove i-abc", "one node fewer: that one"],
+        ["scale shop web 3 --remove i-abc", "take that node, and end with three"],
+      ),
+    )
+    .action(async (name, pool, size, options) => (await import("./scale.ts")).scale(name, pool, size, options));
+
+  withApproval(withCloud(program.command("destroy")))
+    .description("delete a spec's cluster or, in somebody else's cluster, its pools")
+    .argument("<name>", "the spec's name")
+    .option("--idempotency-key <key>", "the same key gives the same run")
+    .addHelpText(
+      "after",
+      examples(
+        ["destroy shop", "shows what goes, and asks"],
+        ["destroy shop --approve DIGEST", "only if that is still all that goes"],
+      ),
+    )
+    .action(async (name, options) => (await import("./runs.ts")).destroy(name, options));
+
+  withCloud(program.command("status"))
+    .description("show a spec's pools, outputs and runs, from ackflow's records")
+    .argument("<name>", "the spec's name")
+    .addHelpText("after", examples(["status shop --json", "every output, for scripts"]))
+    .action(async (name, options) => (await import("./status.ts")).status(name, options));
+
+  withCloud(program.command("kubeconfig"))
+    .description("fetch short-lived credentials for a spec's cluster")
+    .argument("<name>", "the spec's name")
+    .option("--private", "use the API server's address inside the VPC")
+    .option("--minutes <minutes>", "how long they are valid", wholeNumber(15, 4320), 60)
+    .option("--out <file>", "write the kubeconfig there, with mode 0600")
+    .option("--cert-dir <folder>", "write ca.crt, client.crt and client.key there, with mode 0600")
+    .option("--force", "overwrite existing files")
+    .addHelpText(
+      "after",
+      examples(["kubeconfig shop --out shop.kubeconfig", "then: kubectl --kubeconfig shop.kubeconfig get nodes"]),
+    )
+    .action(async (name, options) => (await import("./kubeconfig.ts")).kubeconfig(name, options));
+}

@@ -1,0 +1,53 @@
+import { runs } from "../../shared/runs/records.ts";
+import { RUN_ID } from "../../shared/runs/request.ts";
+import { stopRuns } from "../../shared/runs/stop.ts";
+import { briefOf } from "../../shared/runs/views.ts";
+import { Carrier } from "../carry-out.ts";
+import { withDriver } from "../driver.ts";
+import { type ApprovalOptions, approvalOf, type CloudOptions } from "../options.ts";
+import { print, printJson } from "../output.ts";
+
+export interface RunOptions extends CloudOptions, ApprovalOptions {
+  idempotencyKey?: string;
+}
+
+export function carryOut(request: object, options: RunOptions): Promise<void> {
+  return withDriver(options, async (driver) => {
+    const carrier = new Carrier(driver, options);
+    carrier.report(
+      await carrier.carryAndAsk({
+        ...request,
+        approve: approvalOf(options),
+        ...(options.idempotencyKey && { idempotency_key: options.idempotencyKey }),
+      }),
+    );
+  });
+}
+
+export const destroy = (name: string, options: RunOptions): Promise<void> =>
+  carryOut({ action: "destroy", name }, options);
+
+export const resume = (name: string, options: RunOptions): Promise<void> =>
+  carryOut({ action: "resume", name }, options);
+
+export function approve(runId: string, options: RunOptions): Promise<void> {
+  return withDriver(options, async (driver) => {
+    const shown = options.approve ?? (await runs.get(driver.runtime.store, runId))?.digest;
+    const carrier = new Carrier(driver, options);
+    // Even --yes means the plan that this run showed: that is the one its user has seen.
+    carrier.report(await carrier.carryAndAsk({ action: "approve", run_id: runId, approve: shown ?? "none" }));
+  });
+}
+
+export function stop(which: string, options: CloudOptions): Promise<void> {
+  return withDriver(options, async ({ runtime }) => {
+    const stopped = await stopRuns(runtime, RUN_ID.test(which) ? { run_id: which } : { name: which });
+    if (options.json) printJson({ stopped: stopped.map(briefOf) });
+    else if (stopped.length === 0) print("Nothing was running.");
+    else
+      print(
+        ...stopped.map(({ id }) => `Stopped ${id}.`),
+        "What the cloud has begun goes on; resume or apply picks it up.",
+      );
+  });
+}

@@ -1,0 +1,39 @@
+import type { Command } from "commander";
+import { examples, repeatable, withApproval, withCloud, withJson } from "../options.ts";
+
+const withPlanOptions = (command: Command): Command =>
+  withCloud(command)
+    .argument("<file>", "the spec, as YAML or JSON; - for standard input")
+    .option("--replace <pool>", "replace this pool, blue/green, although no change calls for it", repeatable)
+    .option("--take-over", "take a cluster that another installation owns under the same spec name");
+
+/** Each command's code loads only when it runs, which keeps --help and validate quick. */
+export function addSpecCommands(program: Command): void {
+  withJson(program.command("validate"))
+    .description("check a spec, without credentials or network")
+    .argument("<file>", "the spec, as YAML or JSON; - for standard input")
+    .addHelpText("after", examples(["validate shop.yaml", "every error at once, each with its line"]))
+    .action(async (file, options) => (await import("./validate.ts")).validate(file, options));
+
+  withPlanOptions(program.command("plan"))
+    .description("show what an apply would do, and write nothing")
+    .option("--detailed-exitcode", "exit with 2 when there are changes")
+    .addHelpText(
+      "after",
+      examples(["plan shop.yaml", "read the plan"], ["plan shop.yaml --detailed-exitcode", "fail a CI job on drift"]),
+    )
+    .action(async (file, options) => (await import("./apply.ts")).plan(file, options));
+
+  withApproval(withPlanOptions(program.command("apply")))
+    .description("bring the cloud to what the spec says")
+    .option("--idempotency-key <key>", "the same key gives the same run")
+    .addHelpText(
+      "after",
+      examples(
+        ["apply shop.yaml --rehearse", "on a simulated cloud"],
+        ["apply shop.yaml", "on a terminal, shows the plan and asks"],
+        ["apply shop.yaml --approve DIGEST", "only if the plan is the one that was reviewed"],
+      ),
+    )
+    .action(async (file, options) => (await import("./apply.ts")).apply(file, options));
+}

@@ -1,0 +1,61 @@
+import { count } from "../../shared/plan/phrases.ts";
+import { effectsOf, type FieldChange, type OperationSummary } from "../../shared/plan/plan.ts";
+import { colors, plain } from "../output.ts";
+
+const NODE_EFFECTS: Record<string, string> = {
+  "in-place": "in place",
+  "new-nodes": "new nodes only",
+  replace: "replaces the pool",
+};
+
+const isCreation = ({ action }: OperationSummary): boolean => action.startsWith("create");
+const isDeletion = ({ action }: OperationSummary): boolean => /^(delete|remove)/.test(action);
+
+function changeLine({ path, change, from, to }: FieldChange, isNew: boolean, width: number): string {
+  const show = (value: unknown): string =>
+    typeof value === "string" && /^\(\w+\)$/.test(value) ? value : JSON.stringify(value);
+  const name = path.padEnd(width);
+  if (isNew) return `${colors.green("+")} ${plain(`${name} = ${show(to)}`)}`;
+  const values = `${from === undefined ? "" : `${show(from)} -> `}${show(to)}`;
+  return `${colors.yellow("~")} ${plain(`${name} = ${values}`)}  ${colors.dim(`# ${NODE_EFFECTS[change] ?? change}`)}`;
+}
+
+function operationLines(operation: OperationSummary): string[] {
+  const { action, target, reason, changes = [], nodes = [], leaves = [] } = operation;
+  const sign = isCreation(operation) ? colors.green("+") : isDeletion(operation) ? colors.red("-") : colors.yellow("~");
+  const width = Math.max(0, ...changes.map(({ path }) => path.length));
+  // A pool that replaces another lists only how it differs.
+  const isNew = isCreation(operation) && changes.every(({ from }) => from === undefined);
+  const details = [
+    ...changes.map((change) => changeLine(change, isNew, width)),
+    ...nodes.map(
+      ({ id, why }) =>
+        `${isDeletion(operation) ? colors.red("-") : colors.green("+")} ${plain(id)}  ${colors.dim(`# ${plain(why)}`)}`,
+    ),
+    ...leaves.map(({ id, type, why }) => `${colors.yellow("!")} ${plain(`${type} ${id} stays: ${why}`)}`),
+  ];
+  return [
+    `  ${sign} ${colors.bold(plain(target))} ${colors.dim(`(${action})`)} ${plain(reason)}`,
+    ...details.map((line) => `      ${line}`),
+    "",
+  ];
+}
+
+export function planLines(operations: OperationSummary[], digest: string | undefined): string[] {
+  if (operations.length === 0) return ["No changes. The cloud matches what was asked."];
+  const [created, deleted] = [
+    operations.filter(isCreation).length,
+    operations.filter(({ action }) => action.startsWith("delete")).length,
+  ];
+  const removed = operations.filter(isDeletion).flatMap(({ nodes }) => nodes ?? []).length;
+  const changed = operations.filter((one) => !isCreation(one) && !isDeletion(one)).length;
+  const effects = effectsOf(operations);
+  return [
+    "ackflow will do this, in this order:",
+    "",
+    ...operations.flatMap(operationLines),
+    `${colors.bold("Plan:")} ${created} to create, ${changed} to change, ${deleted} to delete${removed ? `, ${count(removed, "node")} to remove` : ""}.`,
+    ...(effects.length > 0 ? [colors.red("Needs approval:"), ...effects.map((effect) => `  ${plain(effect)}`)] : []),
+    colors.dim(`Digest: ${digest}`),
+  ];
+}

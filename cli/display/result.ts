@@ -1,0 +1,37 @@
+import { isObject } from "../../shared/fields/json.ts";
+import type { Run } from "../../shared/runs/records.ts";
+import { colors, plain } from "../output.ts";
+import { tableLines } from "./table.ts";
+import { formatSeconds } from "./time.ts";
+
+function flatten(value: unknown, path: string): [string, string][] {
+  if (isObject(value))
+    return Object.entries(value).flatMap(([key, item]) => flatten(item, path ? `${path}.${key}` : key));
+  if (Array.isArray(value)) return value.length > 0 ? [[path, `${value.length} (--json lists them)`]] : [];
+  return value === undefined ? [] : [[path, String(value)]];
+}
+
+export function outputLines(outputs: object = {}): string[] {
+  const rows = flatten(outputs, "").map(([path, value]) => [path, `= ${value}`]);
+  return rows.length > 0 ? ["", colors.bold("Outputs:"), ...tableLines(rows).map((line) => `  ${line}`)] : [];
+}
+
+export function resultLines({
+  id,
+  name,
+  action,
+  status,
+  createdAt,
+  endedAt = createdAt,
+  outputs,
+  leftBehind,
+}: Run): string[] {
+  const paint = status === "succeeded" ? colors.green : colors.red;
+  const left = leftBehind.map((one) => `  ${plain(`${one.type} ${one.id}: ${one.why}`)}`);
+  return [
+    "",
+    `${paint(`${action} ${name}: ${status.replace("_", " ")}`)} after ${formatSeconds((endedAt - createdAt) / 1000)} (${id})`,
+    ...outputLines(outputs),
+    ...(left.length > 0 ? ["", colors.yellow("Left behind:"), ...left] : []),
+  ];
+}

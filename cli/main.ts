@@ -1,0 +1,43 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { UserError } from "../shared/runtime/user-error.ts";
+import { addClusterCommands } from "./commands/cluster-commands.ts";
+import { addRunCommands } from "./commands/run-commands.ts";
+import { addSandboxCommand } from "./commands/sandbox-command.ts";
+import { addSpecCommands } from "./commands/spec-commands.ts";
+import { examples } from "./options.ts";
+import { reportError } from "./output.ts";
+
+// A reader such as `head` may leave early. That must not end a run.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+
+const program = new Command("ackflow")
+  .description("Creates, changes, scales and deletes Alibaba Cloud Kubernetes clusters from a declared spec.")
+  .version(manifest.version)
+  .showHelpAfterError("(add --help for usage and examples)")
+  .exitOverride()
+  .addHelpText(
+    "after",
+    examples(
+      ["validate shop.yaml", "check a spec, without credentials"],
+      ["apply shop.yaml --rehearse", "try it on a simulated cloud"],
+      ["plan shop.yaml", "see what it would do on the real one"],
+      ["apply shop.yaml", "do it"],
+    ),
+  );
+
+addSpecCommands(program);
+addClusterCommands(program);
+addRunCommands(program);
+addSandboxCommand(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const isJson = process.argv.includes("--json");
+  if (!(error instanceof CommanderError)) reportError(error, isJson);
+  // Commander has printed its own message.
+  else if (error.exitCode !== 0 && isJson) reportError(new UserError("Usage", error.message), isJson);
+  else process.exitCode = error.exitCode;
+}

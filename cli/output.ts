@@ -1,0 +1,58 @@
+import picocolors from "picocolors";
+import type { Finding } from "../shared/fields/report.ts";
+import type { Failure } from "../shared/runtime/user-error.ts";
+
+export const colors = picocolors.createColors(
+  !process.env.NO_COLOR && process.stdout.isTTY === true && process.stderr.isTTY === true,
+);
+
+/** Text from a spec or from the cloud cannot move the cursor or forge a line. */
+export const plain = (text: unknown): string =>
+  String(text).replace(/\p{Cc}/gu, (character) =>
+    JSON.stringify(character)
+      .slice(1, -1)
+      .replace(/\p{Cc}/u, "?"),
+  );
+
+export const print = (...lines: string[]): void => void process.stdout.write(lines.map((line) => `${line}\n`).join(""));
+export const tell = (...lines: string[]): void => void process.stderr.write(lines.map((line) => `${line}\n`).join(""));
+export const printJson = (value: object): void => print(JSON.stringify(value, null, 2));
+
+export function findingLine(kind: "error" | "warning", { path, message, line }: Finding, file?: string): string {
+  const place = file && line ? `${file}:${line}: ` : "";
+  return `${kind === "error" ? colors.red("Error:") : colors.yellow("Warning:")} ${plain(`${place}${path && `${path}: `}${message}`)}`;
+}
+
+/** So that a command copied from a rehearsal's advice stays a rehearsal. */
+function withTargetFlags(remedy: string): string {
+  const { argv } = process;
+  const sandbox = argv.indexOf("--sandbox");
+  const flags =
+    sandbox >= 0
+      ? argv.slice(sandbox, sandbox + 2)
+      : argv.filter((word) => word === "--rehearse" || word.startsWith("--sandbox="));
+  return /: ackflow [^`]*$/.test(remedy) ? [remedy, ...flags].join(" ") : remedy;
+}
+
+export function failureLines(
+  { code, message, remedy, request_id, task_id, details }: Failure,
+  file?: string,
+): string[] {
+  const ids = [request_id && `request id ${request_id}`, task_id && `task ${task_id}`].filter(Boolean).join(", ");
+  return [
+    ...(details?.length
+      ? details.map((finding) => findingLine("error", finding, file))
+      : [`${colors.red("Error:")} ${plain(message)} (${plain(code)})`]),
+    ...(ids ? [`  ${plain(ids)}`] : []),
+    ...(remedy ? [`  ${plain(withTargetFlags(remedy))}`] : []),
+  ];
+}
+
+/** For whatever ends a command outside a run. A stack trace shows only with ACKFLOW_DEBUG set. */
+export function reportError(error: unknown, isJson: boolean, file?: string): void {
+  const { failure, message, stack, name } = error as Error & { failure?: Failure };
+  const cause = failure ?? { code: "InternalError", message, remedy: "Set ACKFLOW_DEBUG=1 to see where it happened." };
+  tell(...failureLines(cause, file), ...(process.env.ACKFLOW_DEBUG ? [String(stack)] : []));
+  if (isJson) printJson({ status: name === "UserError" ? "refused" : "failed", error: cause });
+  process.exitCode = 1;
+}

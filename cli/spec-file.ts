@@ -1,0 +1,51 @@
+import { createReadStream } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { isObject } from "../shared/fields/json.ts";
+import { Report } from "../shared/fields/report.ts";
+import { MAX_SPEC_BYTES } from "../shared/spec/limits.ts";
+import { readSpecText, type SpecText } from "../shared/spec/read.ts";
+
+const CAUSES: Record<string, string> = {
+  ENOENT: "there is no such file",
+  EISDIR: "it is a folder",
+  EACCES: "it may not be read",
+  ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text; save it as UTF-8",
+};
+
+const causeOf = (error: unknown): string =>
+  CAUSES[(error as NodeJS.ErrnoException).code ?? ""] ?? (error as Error).message;
+
+/** Reads no further than the limit. `-` is standard input. */
+async function readText(path: string): Promise<string> {
+  const bytes = await buffer(createReadStream(path, { end: MAX_SPEC_BYTES, ...(path === "-" && { fd: 0 }) }));
+  if (bytes.length > MAX_SPEC_BYTES) throw new Error("it is larger than the limit of 1 MiB");
+  return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+}
+
+/** Functions have no user files, so a CA is read in here. Only an apply needs it to exist. */
+async function readUserCa({ input, report }: SpecText, specPath: string, isNeeded: boolean): Promise<void> {
+  const cluster = isObject(input) ? [input.cluster].flat()[0] : undefined;
+  if (!isObject(cluster) || typeof cluster.user_ca !== "string" || /^$|\n/.test(cluster.user_ca)) return;
+  const path = resolve(dirname(specPath), cluster.user_ca);
+  try {
+    cluster.user_ca = await readText(path);
+  } catch (error) {
+    report[isNeeded ? "error" : "warn"](["cluster", "user_ca"], `cannot read ${path}: ${causeOf(error)}`);
+    delete cluster.user_ca;
+  }
+}
+
+export async function readSpecFile(path: string, isOnlyChecked = false): Promise<SpecText> {
+  let text: string;
+  try {
+    text = await readText(path);
+  } catch (error) {
+    const report = new Report();
+    report.error([], `cannot read ${path}: ${causeOf(error)}`);
+    return { report };
+  }
+  const read = readSpecText(text);
+  await readUserCa(read, path, !isOnlyChecked);
+  return read;
+}

@@ -1,0 +1,85 @@
+import type { Database } from "better-sqlite3";
+import type { Flow } from "./definition.ts";
+import type { Payload } from "./limits.ts";
+
+/** Where an execution stands. After a kill, the state that it was in runs again. */
+export interface Position {
+  state: string;
+  input: Payload;
+  /** Retries used, for each Retry rule. */
+  retries: number[];
+  /** The end of a Wait, or of the pause before a retry. */
+  wakeAt?: number;
+}
+
+export interface Execution {
+  flowName: string;
+  name: string;
+  /** It keeps the definition that it started with. */
+  flow: Flow;
+  status: "Running" | "Succeeded" | "Failed" | "Stopped";
+  input: Payload;
+  output?: Payload;
+  error?: { code: string; detail: string };
+  position: Position;
+  startedAt: number;
+  stoppedAt?: number;
+  events: number;
+  /** The executions that it started. */
+  children: { flowName: string; name: string }[];
+  /** The process that is running it. */
+  process?: number;
+}
+
+export interface FlowEvent {
+  type: string;
+  state?: string;
+  at: number;
+  detail?: unknown;
+}
+
+const FORMAT = 1;
+
+export class Journal {
+  private readonly database: Database;
+
+  constructor(database: Database) {
+    this.database = database;
+    database.exec(`
+      CREATE TABLE IF NOT EXISTS executions (flow TEXT, name TEXT, format INTEGER, record TEXT, PRIMARY KEY (flow, name));
+      CREATE TABLE IF NOT EXISTS events (flow TEXT, name TEXT, id INTEGER, record TEXT, PRIMARY KEY (flow, name, id));
+    `);
+  }
+
+  find(flowName: string, name: string): Execution | undefined {
+    const select = "SELECT format, record FROM executions WHERE flow = ? AND name = ?";
+    const row = this.database.prepare<string[], { format: number; record: string }>(select).get(flowName, name);
+    if (row && row.format > FORMAT) throw new Error(`the execution ${name} was written by a newer ackflow`);
+    return row && JSON.parse(row.record);
+  }
+
+  /** One transaction, which no other process can interleave with. */
+  atomically<T>(work: () => T): T {
+    return this.database.transaction(work).immediate();
+  }
+
+  save(execution: Execution, events: FlowEvent[]): void {
+    const { flowName, name } = execution;
+    const insert = this.database.prepare("INSERT INTO events VALUES (?, ?, ?, ?)");
+    this.atomically(() => {
+      for (const event of events) insert.run(flowName, name, ++execution.events, JSON.stringify(event));
+      this.database
+        .prepare("INSERT OR REPLACE INTO executions VALUES (?, ?, ?, ?)")
+        .run(flowName, name, FORMAT, JSON.stringify(execution));
+    });
+  }
+
+  history(flowName: string, name: string): FlowEvent[] {
+    const select = "SELECT record FROM events WHERE flow = ? AND name = ? ORDER BY id";
+    return this.database
+      .prepare<string[], string>(select)
+      .pluck()
+      .all(flowName, name)
+      .map((record) => JSON.parse(record));
+  }
+}

@@ -1,0 +1,23 @@
+import { readFileSync } from "node:fs";
+import { handler as attachInstances } from "../../functions/attach-instances.ts";
+import { handler as finish } from "../../functions/finish.ts";
+import { handler as plan } from "../../functions/plan.ts";
+import { handler as pollTask } from "../../functions/poll-task.ts";
+import { handler as removeNodes } from "../../functions/remove-nodes.ts";
+import { handler as submit } from "../../functions/submit.ts";
+import type { FcHandler } from "../../shared/runtime/handler.ts";
+import { type Flow, parseFlow } from "../engine/definition.ts";
+
+/** By the function names in the flow files. */
+export const HANDLERS: Record<string, FcHandler> = {
+  "ackflow-plan": plan,
+  "ackflow-submit": submit,
+  "ackflow-poll-task": pollTask,
+  "ackflow-attach-instances": attachInstances,
+  "ackflow-remove-nodes": removeNodes,
+  "ackflow-finish": finish,
+};
+
+/** The built command line lies as deep in the package as this file does. */
+export const loadFlow = (file: string): Flow =>
+  parseFlow(readFileSync(new URL(`../../flows/${file}`, import.meta.url), "utf8"));

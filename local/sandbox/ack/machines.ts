@@ -1,0 +1,71 @@
+import { zoneOf } from "../vpc.ts";
+import { hexDigits, type Task, type World } from "../world.ts";
+import { type Cluster, existingInstance, type Instance, livingPools, type Node, type Pool } from "./state.ts";
+
+export function newNode(
+  world: World,
+  cluster: Cluster,
+  at: number,
+  about: { vSwitchId: string; type: string; chargeType?: string; id?: string },
+): Node {
+  const id = about.id ?? `i-${hexDigits(world, 20)}`;
+  (existingInstance(world, id) as Instance).clusterId = cluster.id;
+  const number = world.draws++;
+  const { joinSeconds, nodesNeverJoin } = world.settings;
+  return {
+    id,
+    ip: `100.${64 + ((number >> 16) & 63)}.${(number >> 8) & 255}.${number & 255}`,
+    zone: zoneOf(cluster.region, about.vSwitchId),
+    type: about.type,
+    chargeType: about.chargeType ?? "PostPaid",
+    createdAt: at,
+    readyAt: nodesNeverJoin ? undefined : at + joinSeconds * 1000,
+  };
+}
+
+export function leave(
+  world: World,
+  pool: Pool,
+  nodes: Node[],
+  at: number,
+  how: Instance["left"],
+  release: boolean,
+): void {
+  const leaving = new Set(nodes);
+  pool.nodes = pool.nodes.filter((node) => !leaving.has(node));
+  if (world.settings.listLagSeconds > 0) pool.ghosts.push(...nodes.map((node) => ({ ...node, leftAt: at })));
+  for (const { id, chargeType } of nodes) {
+    Object.assign(world.instances[id] as Instance, {
+      clusterId: undefined,
+      left: how,
+      isReleased: release && chargeType !== "PrePaid",
+    });
+  }
+}
+
+/** The count that the pool's settings ask for. */
+export function targetCount({ blocks: { auto_scaling, scaling_group }, nodes }: Pool): number {
+  if (!auto_scaling.enable) return scaling_group.desired_size ?? nodes.length;
+  return Math.min(Math.max(nodes.length, auto_scaling.min_instances ?? 0), auto_scaling.max_instances ?? 0);
+}
+
+/** Brings a pool to its count as its scaling group would: the newest nodes go undrained, and a shortage fails the task. */
+export function converge(world: World, cluster: Cluster, pool: Pool, task: Task): void {
+  const target = targetCount(pool);
+  const { vswitch_ids: vSwitches, instance_types: types, instance_charge_type: chargeType } = pool.blocks.scaling_group;
+  const { stock, nodeQuota } = world.settings;
+  leave(world, pool, pool.nodes.slice(target), task.endsAt, "undrained", true);
+  let inCluster = livingPools(cluster).reduce((sum, { nodes }) => sum + nodes.length, 0);
+  while (pool.nodes.length < target) {
+    const type = ((types?.length ? types : ["ecs.g7.xlarge"]) as string[]).find((name) => stock[name] !== 0);
+    if (!type || inCluster++ >= nodeQuota) {
+      task.error = type
+        ? { code: "QuotaExceed.ElasticQuota", message: "the cluster has reached its quota of nodes" }
+        : { code: "RecommendEmpty.InstanceTypeNoStock", message: "the instance types are out of stock" };
+      return;
+    }
+    if (stock[type] !== undefined) stock[type]--;
+    const vSwitchId = vSwitches?.[pool.nodes.length % vSwitches.length] ?? "vsw-a";
+    pool.nodes.push(newNode(world, cluster, task.endsAt, { vSwitchId, type, chargeType }));
+  }
+}

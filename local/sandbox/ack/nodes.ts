@@ -1,0 +1,149 @@
+import { type Action, type Call, type Ending, invalid, pageOf, runningTasks, startTask } from "../action.ts";
+import { chinaTime, type Task, type Wire } from "../world.ts";
+import { converge, leave, newNode } from "./machines.ts";
+import { ackAction } from "./models.ts";
+import {
+  type Cluster,
+  clusterOf,
+  existingInstance,
+  idlePool,
+  isListed,
+  livingPools,
+  type Node,
+  taskCluster,
+  taskPool,
+} from "./state.ts";
+
+const LONGEST_DRAIN_SECONDS = 1800;
+
+function describeNode({ now }: Call, cluster: Cluster, node: Node, poolId: string, leaving: Set<string>): Wire {
+  const isReady = !node.isFailed && (node.readyAt ?? Infinity) <= now;
+  return {
+    instance_id: node.id,
+    instance_name: `${poolId ? "worker" : "master"}-${node.id.slice(2, 10)}`,
+    instance_role: poolId ? "Worker" : "Master",
+    instance_type: node.type,
+    instance_charge_type: node.chargeType,
+    instance_status: "Running",
+    node_name: `${cluster.region}.${node.ip}`,
+    node_status: isReady ? "Ready" : "NotReady",
+    nodepool_id: poolId,
+    ip_address: [node.ip],
+    creation_time: chinaTime(node.createdAt),
+    error_message: node.isFailed ? "the node failed to join" : "",
+    // The only documented value. An attached instance may read the same, so here it does.
+    source: "ess",
+    state: node.isFailed ? "failed" : leaving.has(node.id) ? "removing" : isReady ? "running" : "initial",
+  };
+}
+
+function failItem(task: Task, id: string, reason: string, message: string): void {
+  task.results = [...(task.results ?? []), { data: id, status: "failed" }];
+  task.events = [...(task.events ?? []), { level: "error", reason, message }];
+}
+
+export const nodeActions: Action[] = [
+  ackAction("DescribeClusterNodes", "GET /clusters/:cluster/nodes", (call) => {
+    const cluster = clusterOf(call);
+    const { nodepool_id, instanceIds, state, pageNumber, pageSize } = call.query;
+    const ids = instanceIds ? new Set(instanceIds.split(",")) : undefined;
+    const groups = [{ id: "", nodes: cluster.masters, ghosts: [] }, ...livingPools(cluster)].filter(
+      ({ id }) => !nodepool_id || id === nodepool_id,
+    );
+    const listed = groups.flatMap(({ id: poolId, nodes, ghosts }) =>
+      [...nodes, ...ghosts]
+        .filter(
+          (node) => (ids?.has(node.id) ?? true) && isListed(call, node.createdAt, (node as { leftAt?: number }).leftAt),
+        )
+        .map((node) => ({ node, poolId })),
+    );
+    const leaving = new Set(
+      runningTasks(call.world).flatMap(({ type, details }) => (type === "cluster_node_delete" ? details.ids : [])),
+    );
+    const describe = ({ node, poolId }: (typeof listed)[number]): Wire =>
+      describeNode(call, cluster, node, poolId, leaving);
+    const { items, info } = pageOf(
+      state && state !== "all" ? listed.filter((one) => describe(one).state === state) : listed,
+      pageNumber,
+      pageSize,
+      100,
+    );
+    return { nodes: items.map(describe), page: info };
+  }),
+
+  ackAction("RemoveNodePoolNodes", "DELETE /clusters/:cluster/nodepools/:pool/nodes", (call) => {
+    const [cluster, pool] = idlePool(call);
+    const ids: string[] = JSON.parse(call.query.instance_ids ?? "[]");
+    const stranger = ids.find((id) => !pool.nodes.some((node) => node.id === id));
+    if (stranger || ids.length === 0) throw invalid(`instance ${stranger} is not in the node pool`);
+    const details = { ids, drain: call.query.drain_node === "true", release: call.query.release_node === "true" };
+    const isBlocked = details.drain && ids.some((id) => call.world.settings.undrainable.includes(id));
+    const about = {
+      ending: "nodesRemoved",
+      type: "cluster_node_delete",
+      clusterId: cluster.id,
+      poolId: pool.id,
+      details,
+    };
+    return { task_id: startTask(call, isBlocked ? LONGEST_DRAIN_SECONDS : 107, about).id };
+  }),
+
+  ackAction("AttachInstancesToNodePool", "POST /clusters/:cluster/nodepools/:pool/attach", (call) => {
+    const [cluster, pool] = idlePool(call);
+    if (!call.body.instances?.length) throw invalid("instances is required");
+    return {
+      task_id: startTask(call, 180, {
+        ending: "instancesAttached",
+        type: "cluster_attach",
+        clusterId: cluster.id,
+        poolId: pool.id,
+        details: call.body,
+      }).id,
+    };
+  }),
+];
+
+export const nodeEndings: Record<string, Ending> = {
+  nodesRemoved(world, task) {
+    if (task.error) return;
+    const pool = taskPool(world, task);
+    const { ids, drain, release } = task.details;
+    const blocked: string[] = ids.filter((id: string) => drain && world.settings.undrainable.includes(id));
+    const nodes = pool.nodes.filter(({ id }) => ids.includes(id) && !blocked.includes(id));
+    leave(world, pool, nodes, task.endsAt, drain ? "drained" : "undrained", release);
+    const group = pool.blocks.scaling_group;
+    if (group.desired_size !== undefined) group.desired_size = Math.max(group.desired_size - nodes.length, 0);
+    converge(world, taskCluster(world, task), pool, task);
+    for (const id of blocked)
+      failItem(
+        task,
+        id,
+        "DrainNodeFailed",
+        `cannot evict a pod from ${id}: it would violate the pod's disruption budget`,
+      );
+    if (blocked.length > 0) task.error = { code: "DrainNodeFailed", message: "the drain timed out" };
+  },
+
+  instancesAttached(world, task) {
+    if (task.error) return;
+    const [cluster, pool] = [taskCluster(world, task), taskPool(world, task)];
+    const group = pool.blocks.scaling_group;
+    for (const id of task.details.instances as string[]) {
+      const instance = existingInstance(world, id);
+      if (instance) instance.diskReplacements++;
+      if (!instance || instance.clusterId || world.settings.unattachable.includes(id)) {
+        failItem(task, id, "AttachInstanceFailed", `instance ${id} did not join the cluster`);
+        continue;
+      }
+      pool.nodes.push({
+        ...newNode(world, cluster, task.endsAt, {
+          id,
+          vSwitchId: group.vswitch_ids?.[0] ?? "vsw-a",
+          type: "ecs.g7.xlarge",
+        }),
+        isAttached: true,
+      });
+      if (group.desired_size !== undefined) group.desired_size++;
+    }
+  },
+};

@@ -1,0 +1,249 @@
+import { type Action, type Call, type Ending, invalid, startTask } from "../action.ts";
+import { chinaTime, hexDigits, type Wire, type World } from "../world.ts";
+import { converge, leave, targetCount } from "./machines.ts";
+import { ackAction } from "./models.ts";
+import {
+  type Cluster,
+  clusterOf,
+  idleCluster,
+  idlePool,
+  isListed,
+  livingPools,
+  merge,
+  type Pool,
+  poolOf,
+  poolState,
+  taskCluster,
+  taskPool,
+} from "./state.ts";
+import { checkedTags } from "./tags.ts";
+
+export function addPool(world: World, cluster: Cluster, body: Wire, at: number): Pool {
+  const blocks = {
+    nodepool_info: { type: "ess", is_default: false, resource_group_id: cluster.fields.resource_group_id },
+    auto_scaling: { enable: false, min_instances: 0, max_instances: 0, type: "" },
+    management: { enable: false, auto_repair: false, upgrade_config: { max_unavailable: 1 } },
+    kubernetes_config: {
+      cms_enabled: false,
+      cpu_policy: "none",
+      labels: [],
+      taints: [],
+      runtime: "containerd",
+      runtime_version: "1.6.39",
+      user_data: "",
+    },
+    node_config: { kubelet_configuration: {} },
+    tee_config: { tee_enable: false },
+    scaling_group: {
+      image_id: "aliyun_3_x64_20G_alibase.vhd",
+      image_type: "AliyunLinux3",
+      instance_charge_type: "PostPaid",
+      multi_az_policy: "BALANCE",
+      scaling_policy: "release",
+      spot_strategy: "NoSpot",
+      system_disk_category: "cloud_essd",
+      system_disk_size: 120,
+      security_group_ids: [cluster.fields.security_group_id],
+      ram_role_name: cluster.fields.worker_ram_role_name,
+      period: 0,
+      key_pair: "",
+      tags: [],
+    },
+  };
+  merge(blocks, body, 2);
+  const id = `np${hexDigits(world, 32)}`;
+  const pool = {
+    id,
+    scalingGroupId: `asg-${id.slice(2, 22)}`,
+    createdAt: at,
+    blocks,
+    kubelet: cluster.fields.current_version,
+    nodes: [],
+    ghosts: [],
+  };
+  cluster.pools[id] = pool;
+  return pool;
+}
+
+function withoutEmptyValues(value: Wire): Wire {
+  const entries = Object.entries(value).filter(([, item]) => item && item.length !== 0);
+  return Object.fromEntries(
+    entries.map(([key, item]) => [
+      key,
+      typeof item === "object" && !Array.isArray(item) && !/^[a-z]+[A-Z]|_config(uration)?$/.test(key)
+        ? withoutEmptyValues(item)
+        : item,
+    ]),
+  );
+}
+
+function describePool({ world, now }: Call, cluster: Cluster, pool: Pool, isDetail: boolean): Wire {
+  const { settings } = world;
+  const blocks = structuredClone(pool.blocks);
+  const { scaling_group: group, nodepool_info: info, node_config } = blocks;
+  Object.assign(info, { nodepool_id: pool.id, region_id: cluster.region, created: chinaTime(pool.createdAt) });
+  group.scaling_group_id = pool.scalingGroupId;
+  group.tags = [...group.tags, { key: "ack.aliyun.com", value: cluster.id }];
+  if (group.login_password) group.login_password = "********";
+  if (!isDetail) delete group.instance_metadata_options;
+  if (!isDetail || !settings.returnsContainerd) delete node_config.containerd_config;
+  const count = (test: (node: Pool["nodes"][number]) => unknown): number => pool.nodes.filter(test).length;
+  return {
+    ...(settings.omitsEmptyValues ? withoutEmptyValues(blocks) : blocks),
+    node_components: [
+      { name: "kubelet", version: settings.kubeletFollowsCluster ? cluster.fields.current_version : pool.kubelet },
+    ],
+    status: {
+      state: poolState(world, pool),
+      total_nodes: pool.nodes.length,
+      // As on the real cloud, this is the scaling group's view, and says nothing of Kubernetes.
+      healthy_nodes: pool.nodes.length,
+      serving_nodes: count(({ readyAt = Infinity }) => readyAt <= now),
+      failed_nodes: count(({ isFailed }) => isFailed),
+    },
+  };
+}
+
+function checkSettings(call: Call, cluster: Cluster, pool?: Pool): void {
+  const { nodepool_info: { name } = {}, scaling_group: group = {}, auto_scaling: scaling, management } = call.body;
+  const isTaken = livingPools(cluster).some((other) => other !== pool && other.blocks.nodepool_info.name === name);
+  if (isTaken && !call.world.settings.allowDuplicateNames)
+    throw invalid(`nodepool ${name} is already exist in cluster ${cluster.id}`);
+  if (group.desired_size !== undefined && (scaling?.enable || pool?.blocks.auto_scaling.enable)) {
+    throw invalid("desired_size cannot be set while auto scaling is on", "InvalidDesiredSizeOrCount.NotNull");
+  }
+  if (group.desired_size < 0 || scaling?.min_instances > scaling?.max_instances) throw invalid("the size is not valid");
+  if (group.key_pair && group.login_password) throw invalid("key_pair and login_password exclude each other");
+  if (management?.enable && !cluster.addons["ack-node-problem-detector"]) {
+    throw invalid("management needs the ack-node-problem-detector addon", "InvalidParameter.Management");
+  }
+  checkedTags(group.tags ?? []);
+}
+
+function modify(call: Call, changes: Wire, seconds: number): Wire {
+  const [cluster, pool] = idlePool(call);
+  checkSettings(call, cluster, pool);
+  const after = { ...pool, blocks: structuredClone(pool.blocks) };
+  merge(after.blocks, changes, 1);
+  const isResize = changes.auto_scaling !== undefined || changes.scaling_group?.desired_size !== undefined;
+  const growth = isResize ? targetCount(after) - pool.nodes.length : 0;
+  const about = {
+    ending: "poolChanged",
+    type: growth ? "cluster_scaleout" : "nodepool_update",
+    clusterId: cluster.id,
+    poolId: pool.id,
+  };
+  return {
+    nodepool_id: pool.id,
+    task_id: startTask(call, growth > 0 ? 67 : growth < 0 ? 107 : seconds, { ...about, details: { changes, isResize } })
+      .id,
+  };
+}
+
+export const poolActions: Action[] = [
+  ackAction("CreateClusterNodePool", "POST /clusters/:cluster/nodepools", (call) => {
+    const cluster = idleCluster(call);
+    const { count, ...body } = call.body;
+    const { nodepool_info: info, scaling_group: group, auto_mode } = body;
+    if (!info?.name) throw invalid("nodepool_info.name is required");
+    const hasTypes = group?.instance_types?.length || group?.instance_patterns?.length;
+    if ((info.type ?? "ess") === "ess" && !auto_mode?.enable && !(hasTypes && group.vswitch_ids?.length))
+      throw invalid("instance_types and vswitch_ids are required");
+    checkSettings(call, cluster);
+    const pool = addPool(call.world, cluster, body, call.now);
+    pool.blocks.scaling_group.desired_size ??= count;
+    const about = {
+      ending: "poolChanged",
+      type: "nodepool_create",
+      clusterId: cluster.id,
+      poolId: pool.id,
+      details: { changes: {}, isResize: true },
+    };
+    return { nodepool_id: pool.id, task_id: startTask(call, targetCount(pool) > 0 ? 206 : 20, about).id };
+  }),
+
+  ackAction("DescribeClusterNodePools", "GET /clusters/:cluster/nodepools", (call) => {
+    const cluster = clusterOf(call);
+    const listed = Object.values(cluster.pools).filter(
+      ({ createdAt, deletedAt, blocks }) =>
+        isListed(call, createdAt, deletedAt) && blocks.nodepool_info.name.includes(call.query.NodepoolName ?? ""),
+    );
+    return { nodepools: listed.length > 0 ? listed.map((pool) => describePool(call, cluster, pool, false)) : null };
+  }),
+
+  ackAction("DescribeClusterNodePoolDetail", "GET /clusters/:cluster/nodepools/:pool", (call) =>
+    describePool(call, clusterOf(call), poolOf(call), true),
+  ),
+
+  ackAction("ModifyClusterNodePool", "PUT /clusters/:cluster/nodepools/:pool", (call) => {
+    const { update_nodes: _nodes, concurrency: _concurrency, ...changes } = call.body;
+    return modify(call, changes, 5);
+  }),
+
+  ackAction("ScaleClusterNodePool", "POST /clusters/:cluster/nodepools/:pool", (call) =>
+    modify(call, { scaling_group: { desired_size: poolOf(call).nodes.length + call.body.count } }, 5),
+  ),
+
+  ackAction("ModifyNodePoolNodeConfig", "PUT /clusters/:cluster/nodepools/:pool/node_config", (call) =>
+    modify(
+      call,
+      {
+        node_config: {
+          kubelet_configuration: call.body.kubelet_config,
+          containerd_config: call.body.containerd_config,
+        },
+      },
+      60,
+    ),
+  ),
+
+  ackAction("DeleteClusterNodepool", "DELETE /clusters/:cluster/nodepools/:pool", (call) => {
+    const [cluster, pool] = idlePool(call);
+    if (pool.nodes.length > 0 && call.query.force !== "true")
+      throw invalid("the node pool still has nodes", "NodePoolNotEmpty");
+    return {
+      task_id: startTask(call, 30, {
+        ending: "poolDeleted",
+        type: "nodepool_delete",
+        clusterId: cluster.id,
+        poolId: pool.id,
+      }).id,
+    };
+  }),
+];
+
+export const poolEndings: Record<string, Ending> = {
+  poolChanged(world, task) {
+    if (task.error) return;
+    const pool = taskPool(world, task);
+    const {
+      scaling_group: group = {},
+      kubernetes_config,
+      nodepool_info,
+      node_config = {},
+      ...blocks
+    } = task.details.changes;
+    const depth = Number(world.settings.blocksMerge);
+    // The provider sends these three with only the fields that changed, so they are known to merge.
+    merge(pool.blocks, { scaling_group: group, kubernetes_config, nodepool_info }, 1);
+    merge(pool.blocks, blocks, depth * 2);
+    merge(pool.blocks.node_config, node_config, depth);
+    if (group.login_password) pool.blocks.scaling_group.key_pair = "";
+    if (group.key_pair) delete pool.blocks.scaling_group.login_password;
+    if (pool.blocks.auto_scaling.enable) delete pool.blocks.scaling_group.desired_size;
+    if (task.details.isResize) converge(world, taskCluster(world, task), pool, task);
+  },
+
+  poolDeleted(world, task) {
+    const pool = taskPool(world, task);
+    const { enable, min_instances } = pool.blocks.auto_scaling;
+    if (enable && min_instances > 0)
+      task.error ??= { code: "ScalingGroupNotEmpty", message: "the scaling group refilled itself" };
+    if (task.error) {
+      pool.stuckIn = "delete_failed";
+      return;
+    }
+    leave(world, pool, pool.nodes, task.endsAt, "undrained", true);
+    pool.deletedAt = task.endsAt;
+  },
+};

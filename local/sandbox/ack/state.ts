@@ -1,0 +1,160 @@
+import { type Call, Refusal, runningTasks } from "../action.ts";
+import { THE_VPC } from "../vpc.ts";
+import type { Task, Wire, World } from "../world.ts";
+
+export interface Node {
+  id: string;
+  ip: string;
+  zone: string;
+  type: string;
+  chargeType: string;
+  createdAt: number;
+  /** Absent for a node that never becomes Ready. */
+  readyAt?: number;
+  isAttached?: boolean;
+  isFailed?: boolean;
+}
+
+export interface Pool {
+  id: string;
+  scalingGroupId: string;
+  createdAt: number;
+  deletedAt?: number;
+  /** A state that outlasts its tasks. */
+  stuckIn?: string;
+  /** The blocks of its description. */
+  blocks: Wire;
+  kubelet: string;
+  nodes: Node[];
+  /** Nodes that have left, and that a lagging list still shows. */
+  ghosts: (Node & { leftAt: number })[];
+}
+
+export interface Cluster {
+  id: string;
+  region: string;
+  createdAt: number;
+  deletedAt?: number;
+  /** Its state while no task is running. */
+  restingState: "running" | "failed" | "deleted" | "delete_failed";
+  /** The fields of its description. */
+  fields: Wire;
+  /** The create request, for what no read gives back. */
+  request: Wire;
+  tags: Record<string, string>;
+  addons: Record<string, { version: string; config: string }>;
+  log: Wire;
+  audit: Wire;
+  encryption: Wire;
+  masters: Node[];
+  pools: Record<string, Pool>;
+}
+
+/** An ECS instance and what has been done to it, which is what tests hold ackflow's promises against. */
+export interface Instance {
+  id: string;
+  status: string;
+  vpcId: string;
+  clusterId?: string;
+  isReleased?: boolean;
+  /** How it last left a cluster. */
+  left?: "drained" | "undrained" | "with-cluster";
+  diskReplacements: number;
+}
+
+export interface AckState {
+  clusters: Record<string, Cluster>;
+  instances: Record<string, Instance>;
+}
+
+/** Any id with the right prefix exists, until it is released. */
+export function existingInstance(world: World, id: string): Instance | undefined {
+  if (!id.startsWith("i-")) return undefined;
+  world.instances[id] ??= { id, status: "Running", vpcId: THE_VPC, diskReplacements: 0 };
+  return world.instances[id].isReleased ? undefined : world.instances[id];
+}
+
+const STATE_DURING: Record<string, string> = {
+  cluster_create: "initial",
+  cluster_delete: "deleting",
+  cluster_upgrade: "upgrading",
+  cluster_migrate: "migrating",
+  cluster_modify: "updating",
+  nodepool_create: "initial",
+  nodepool_update: "updating",
+  nodepool_upgrade: "upgrading",
+  nodepool_delete: "deleting",
+  cluster_scaleout: "scaling",
+  cluster_attach: "scaling",
+  cluster_node_delete: "removing_nodes",
+};
+
+export function clusterState(world: World, { id, restingState }: Cluster): string {
+  const tasks = runningTasks(world).filter(({ clusterId, type }) => clusterId === id && STATE_DURING[type]);
+  const own = tasks.findLast(({ poolId }) => !poolId);
+  if (own) return STATE_DURING[own.type] as string;
+  return tasks.length > 0 && !world.settings.poolsOverlap && restingState === "running" ? "scaling" : restingState;
+}
+
+export function poolState(world: World, pool: Pool): string {
+  const task = runningTasks(world).find(({ poolId }) => poolId === pool.id);
+  return task ? (STATE_DURING[task.type] as string) : (pool.stuckIn ?? "active");
+}
+
+export const livingPools = ({ pools }: Cluster): Pool[] =>
+  Object.values(pools).filter(({ deletedAt }) => deletedAt === undefined);
+
+/** Whether a lagging list shows something that came, and perhaps went. */
+export function isListed({ world, now }: Call, createdAt: number, goneAt = Infinity): boolean {
+  const then = now - world.settings.listLagSeconds * 1000;
+  return createdAt <= then && then < goneAt;
+}
+
+export function clusterOf({ world, ids }: Call, id = ids.cluster ?? ""): Cluster {
+  const cluster = Object.hasOwn(world.clusters, id) ? world.clusters[id] : undefined;
+  if (!cluster || (cluster.restingState === "deleted" && !world.settings.deletedClustersLinger)) {
+    throw new Refusal(404, "ErrorClusterNotFound", `cluster (${id}) not found in our records`);
+  }
+  return cluster;
+}
+
+export function poolOf(call: Call): Pool {
+  const pool = livingPools(clusterOf(call)).find(({ id }) => id === call.ids.pool);
+  if (!pool) throw new Refusal(404, "ErrorNodePoolNotFound", `nodepool (${call.ids.pool}) not found`);
+  return pool;
+}
+
+export function idleCluster(call: Call, ...alsoIn: string[]): Cluster {
+  const cluster = clusterOf(call);
+  const state = clusterState(call.world, cluster);
+  if (state !== "running" && !alsoIn.includes(state))
+    throw new Refusal(400, "InvalidStatus.Forbidden", `cannot operate cluster where state is ${state}`);
+  return cluster;
+}
+
+export function idlePool(call: Call): [Cluster, Pool] {
+  const pool = poolOf(call);
+  const state = poolState(call.world, pool);
+  if (state.endsWith("ing") || state === "initial" || state === "removing_nodes") {
+    throw new Refusal(
+      400,
+      "InvalidNodePoolStatus.Forbidden",
+      `cannot operate nodepool when nodepool state is ${state}`,
+    );
+  }
+  return [idleCluster(call), pool];
+}
+
+export const taskCluster = (world: World, { clusterId }: Task): Cluster => world.clusters[clusterId] as Cluster;
+export const taskPool = (world: World, task: Task): Pool =>
+  taskCluster(world, task).pools[task.poolId as string] as Pool;
+
+const isBlock = (value: unknown): value is Wire => typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** Lays `changes` over `target`, block by block down to `depth`. Below that, and for lists, the new value replaces the old. */
+export function merge(target: Wire, changes: Wire, depth: number): void {
+  for (const [key, value] of Object.entries(changes)) {
+    if (depth > 0 && isBlock(value) && isBlock(target[key])) merge(target[key], value, depth - 1);
+    else if (value !== undefined) target[key] = value;
+  }
+}

@@ -1,0 +1,70 @@
+import { existingInstance } from "./ack/state.ts";
+import { type Action, invalid, pageOf, rpcAction } from "./action.ts";
+
+/** ECS, and the Auto Scaling groups behind node pools. */
+export const computeActions: Action[] = [
+  rpcAction("2014-05-26", "DescribeInstances", ["InstanceIds", "MaxResults", "NextToken"], ({ world, query }) => {
+    const ids: string[] = JSON.parse(query.InstanceIds ?? "[]");
+    if (ids.length > 100) throw invalid("InstanceIds takes at most 100 ids");
+    const found = ids.flatMap((id) => existingInstance(world, id) ?? []);
+    const Instance = found.slice(0, Number(query.MaxResults ?? 10)).map(({ id, status, vpcId, clusterId }) => ({
+      InstanceId: id,
+      Status: status,
+      VpcAttributes: { VpcId: vpcId },
+      ...(clusterId && { Tags: { Tag: [{ TagKey: "ack.aliyun.com", TagValue: clusterId }] } }),
+    }));
+    return { Instances: { Instance }, TotalCount: found.length };
+  }),
+
+  rpcAction(
+    "2014-05-26",
+    "DescribeAvailableResource",
+    ["DestinationResource", "ZoneId", "InstanceType", "InstanceChargeType", "SpotStrategy", "SystemDiskCategory"],
+    ({ world, query }) => {
+      const [Status, StatusCategory] =
+        world.settings.stock[query.InstanceType ?? ""] === 0 ? ["SoldOut", "WithoutStock"] : ["Available", "WithStock"];
+      const resource = {
+        Type: "InstanceType",
+        SupportedResources: { SupportedResource: [{ Value: query.InstanceType, Status, StatusCategory }] },
+      };
+      const zones = query.ZoneId ? [query.ZoneId] : [..."hijk"].map((letter) => `${query.RegionId}-${letter}`);
+      return {
+        AvailableZones: {
+          AvailableZone: zones.map((ZoneId) => ({
+            ZoneId,
+            Status,
+            AvailableResources: { AvailableResource: [resource] },
+          })),
+        },
+      };
+    },
+  ),
+
+  rpcAction(
+    "2014-08-28",
+    "DescribeScalingInstances",
+    ["ScalingGroupId", "CreationType", "PageNumber", "PageSize"],
+    ({ world, query }) => {
+      const pool = Object.values(world.clusters)
+        .flatMap(({ pools }) => Object.values(pools))
+        .find(({ scalingGroupId }) => scalingGroupId === query.ScalingGroupId);
+      const members = (pool?.nodes ?? []).map(({ id, zone, isAttached }) => ({
+        InstanceId: id,
+        ZoneId: zone,
+        CreationType: isAttached ? "Attached" : "AutoCreated",
+      }));
+      const { items, info } = pageOf(
+        members.filter(({ CreationType }) => (query.CreationType ?? CreationType) === CreationType),
+        query.PageNumber,
+        query.PageSize,
+        100,
+      );
+      return {
+        TotalCount: info.total_count,
+        PageNumber: info.page_number,
+        PageSize: info.page_size,
+        ScalingInstances: { ScalingInstance: items },
+      };
+    },
+  ),
+];

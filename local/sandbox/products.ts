@@ -1,0 +1,35 @@
+import { addonActions, addonEndings } from "./ack/addons.ts";
+import { clusterChangeActions, clusterChangeEndings } from "./ack/cluster-changes.ts";
+import { clusterActions, clusterEndings } from "./ack/clusters.ts";
+import { nodeActions, nodeEndings } from "./ack/nodes.ts";
+import { poolActions, poolEndings } from "./ack/pools.ts";
+import { tagActions } from "./ack/tags.ts";
+import { taskActions } from "./ack/tasks.ts";
+import { versionActions, versionEndings } from "./ack/versions.ts";
+import type { Action, Ending } from "./action.ts";
+import { computeActions } from "./compute.ts";
+import { kmsActions } from "./kms.ts";
+import { vpcActions } from "./vpc.ts";
+
+export const ACTIONS: Action[] = [
+  ...clusterActions,
+  ...clusterChangeActions,
+  ...addonActions,
+  ...tagActions,
+  ...versionActions,
+  ...poolActions,
+  ...nodeActions,
+  ...taskActions,
+  ...vpcActions,
+  ...computeActions,
+  ...kmsActions,
+];
+
+export const ENDINGS: Record<string, Ending> = {
+  ...clusterEndings,
+  ...clusterChangeEndings,
+  ...addonEndings,
+  ...versionEndings,
+  ...poolEndings,
+  ...nodeEndings,
+};

@@ -1,0 +1,53 @@
+import * as z from "zod";
+
+const seconds = z.number().min(0);
+const count = z.int().min(0);
+
+/** Something that goes wrong with the next calls of an action. */
+export const Fault = z.strictObject({
+  /** A regular expression for the whole name of the action. */
+  action: z.string(),
+  /**
+   * `drop` and `html` lose the reply after acting. `drop-request`, `throttle`, `error` and `not-found` come in place
+   * of acting. `fail-task` lets the call's task fail, and `no-effect` lets it succeed without doing anything.
+   */
+  effect: z.enum(["drop", "html", "drop-request", "throttle", "error", "not-found", "fail-task", "no-effect"]),
+  times: count.default(1),
+  /** Matching calls to let through first. */
+  after: count.default(0),
+  code: z.string().optional(),
+  message: z.string().optional(),
+  status: z.int().min(400).max(599).optional(),
+});
+
+export type Fault = z.output<typeof Fault>;
+
+// biome-ignore format: one setting a line
+export const Settings = z.strictObject({
+  seed: z.int().default(1).describe("Seeds the ids and the spread of durations."),
+  spread: z.number().min(0).default(0.15).describe("Sigma of the log-normal spread of durations."),
+  durationFactor: z.number().positive().default(1).describe("Multiplies every duration."),
+  joinSeconds: seconds.default(10).describe("Assumed: time from a task's end until its nodes are Ready."),
+  listLagSeconds: seconds.default(0).describe("Assumed: how far lists trail behind clusters, pools and nodes that come and go."),
+  allowDuplicateNames: z.boolean().default(false).describe("Assumed: a second cluster or pool of one name is accepted."),
+  poolsOverlap: z.boolean().default(false).describe("Assumed: two pools of one cluster may change at once."),
+  tagsShowLate: z.boolean().default(true).describe("Observed once: a cluster has no tags while it is being created."),
+  blocksMerge: z.boolean().default(true).describe("Assumed: a block in an update is merged into the old one, not put in its place."),
+  omitsEmptyValues: z.boolean().default(false).describe("Assumed: false, 0 and empty values are left out of a pool's description."),
+  returnsContainerd: z.boolean().default(true).describe("Assumed: a pool's description has its containerd settings."),
+  kubeletFollowsCluster: z.boolean().default(false).describe("Assumed: a pool reports its cluster's version, not its nodes'."),
+  deletedClustersLinger: z.boolean().default(false).describe("Assumed: a deleted cluster reads as deleted, not as not found."),
+  defaultNodepool: z.boolean().default(false).describe("Observed once: a new cluster has a pool that nobody asked for."),
+  creatableMinors: z.int().min(1).default(3).describe("How many of the newest minor versions can be created."),
+  stock: z.record(z.string(), count).default({}).describe("Instances left of each type. A type that is not named never runs out."),
+  freeAddresses: count.default(8000).describe("Free addresses that each vSwitch reports."),
+  nodeQuota: count.default(5000).describe("Nodes in a cluster."),
+  poolQuota: count.default(1000).describe("Pools in a cluster, as the quota call reports it."),
+  undrainable: z.array(z.string()).default([]).describe("Instances whose drain a disruption budget blocks."),
+  unattachable: z.array(z.string()).default([]).describe("Instances that fail inside an attach task that succeeds."),
+  nodesNeverJoin: z.boolean().default(false).describe("New nodes stay NotReady."),
+  faults: z.array(Fault).default([]).describe("Faults for the next calls."),
+});
+
+export type Settings = z.output<typeof Settings>;
+export type SettingsInput = z.input<typeof Settings>;

@@ -1,0 +1,65 @@
+import { createHash, randomUUID } from "node:crypto";
+import type { AckState } from "./ack/state.ts";
+import { Settings, type SettingsInput } from "./settings.ts";
+
+/** A request or reply as it is on the wire. */
+// biome-ignore lint/suspicious/noExplicitAny: bodies are checked against the SDK's models before a handler sees them
+export type Wire = Record<string, any>;
+
+export interface Task {
+  id: string;
+  /** The name of what happens when it ends, and what that needs. */
+  ending: string;
+  details: Wire;
+  type: string;
+  clusterId: string;
+  poolId?: string;
+  createdAt: number;
+  endsAt: number;
+  state: "running" | "success" | "fail";
+  error?: { code: string; message: string };
+  /** It succeeds, and changes nothing. */
+  isHollow?: boolean;
+  results?: { data: string; status: string }[];
+  events?: { level: string; reason: string; message: string }[];
+}
+
+/** Everything that the simulated cloud holds. It is plain JSON, so that a rehearsal can be kept on disk. */
+export interface World extends AckState {
+  id: string;
+  settings: Settings;
+  draws: number;
+  tasks: Record<string, Task>;
+  /** The ids of the tasks that are running. */
+  running: string[];
+}
+
+export function createWorld(settings: SettingsInput = {}): World {
+  return {
+    id: randomUUID(),
+    settings: Settings.parse(settings),
+    draws: 0,
+    tasks: {},
+    running: [],
+    clusters: {},
+    instances: {},
+  };
+}
+
+export function hexDigits(world: World, length: number): string {
+  return createHash("sha256")
+    .update(`${world.settings.seed}/${world.draws++}`)
+    .digest("hex")
+    .slice(0, length);
+}
+
+/** Milliseconds, spread log-normally around the median. */
+export function duration(world: World, medianSeconds: number): number {
+  const uniform = (): number => (Number.parseInt(hexDigits(world, 8), 16) + 0.5) / 2 ** 32;
+  const normal = Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform());
+  return Math.round(medianSeconds * world.settings.durationFactor * Math.exp(world.settings.spread * normal) * 1000);
+}
+
+/** ACK gives times at +08:00. */
+export const chinaTime = (at: number): string =>
+  new Date(at + 8 * 3_600_000).toISOString().replace(/\.\d+Z$/, "+08:00");

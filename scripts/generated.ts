@@ -1,0 +1,68 @@
+import { readdirSync, readFileSync } from "node:fs";
+import * as z from "zod";
+import { edgesOf, type Flow, type State } from "../local/engine/definition.ts";
+import { loadFlow } from "../local/host/steps.ts";
+import { Settings } from "../local/sandbox/settings.ts";
+import { record } from "../shared/fields/block.ts";
+import { SPEC_KINDS, type SpecKind } from "../shared/spec/kinds.ts";
+import { specRows, topRows } from "../shared/spec/spec.ts";
+import { cell, referencePages } from "./reference-pages.ts";
+
+function specSchema(): string {
+  const kinds = Object.entries<SpecKind>(SPEC_KINDS).map(([name, kind]) => ({
+    if: { properties: { kind: { const: name } }, required: ["kind"] },
+    // biome-ignore lint/suspicious/noThenProperty: it is JSON Schema's keyword
+    then: record(specRows(kind)).jsonSchema(),
+  }));
+  const { additionalProperties: _closed, ...top } = record(topRows).jsonSchema();
+  return `${JSON.stringify({ $schema: "http://json-schema.org/draft-07/schema#", title: "ackflow spec", ...top, type: "object", allOf: kinds })}\n`;
+}
+
+function flowPicture({ States, StartAt }: Flow): string {
+  const id = (name: string): string => name.replaceAll(" ", "_");
+  const SHAPES = { Task: "[]", Pass: "[]", Choice: "{}", Wait: "()", Succeed: "([])", Fail: "([])" };
+  const node = ({ Name, Type }: State): string =>
+    `${id(Name)}${SHAPES[Type].slice(0, SHAPES[Type].length / 2)}"${Name}"${SHAPES[Type].slice(SHAPES[Type].length / 2)}`;
+  const edges = States.flatMap((state) =>
+    edgesOf(state).map(
+      ({ to, label, isCatch }) =>
+        `${id(state.Name)} ${isCatch ? "-.->" : "-->"}${label ? `|${label.split('"')[1]}|` : ""} ${id(to)}`,
+    ),
+  );
+  const lines = [`start((" ")) --> ${id(StartAt)}`, ...States.map(node), ...edges];
+  return ["```mermaid", "flowchart TD", ...lines.map((line) => `  ${line}`), "```"].join("\n");
+}
+
+function flowPictures(): string {
+  const files = readdirSync("flows").sort().reverse();
+  return files.map((file) => `\`flows/${file}\`:\n\n${flowPicture(loadFlow(file))}`).join("\n\n");
+}
+
+function settingsTable(): string {
+  const rows = Object.entries<z.ZodType>(Settings.shape).map(
+    ([name, schema]) =>
+      `| \`${name}\` | \`${JSON.stringify(z.parse(schema, undefined))}\` | ${cell(schema.description ?? "")} |`,
+  );
+  return ["| Setting | Default | Meaning |", "|---|---|---|", ...rows].join("\n");
+}
+
+/** A page with the part between its two markers replaced. */
+function withSection(path: string, content: string): [string, string] {
+  return [
+    path,
+    readFileSync(path, "utf8").replace(
+      /(<!-- generated -->\n).*(<!-- end generated -->)/s,
+      (_all, start, end) => `${start}${content}\n${end}`,
+    ),
+  ];
+}
+
+/** Every file that is made from the tables and flows, by its path. */
+export function generatedFiles(): Map<string, string> {
+  return new Map([
+    ["schema/spec.schema.json", specSchema()],
+    ...referencePages(),
+    withSection("docs/architecture.md", flowPictures()),
+    withSection("docs/sandbox.md", settingsTable()),
+  ]);
+}
