@@ -2,7 +2,9 @@ import { canonical } from "../fields/json.ts";
 import { digestOf, effectsOf, type Plan } from "../plan/plan.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { type Accepted, acceptedSpecs, type Job, type Run, type Verdict } from "./records.ts";
-import { goalOf, holdsOf, type Task } from "./survey.ts";
+import { goalOf, overridesOf, type Task } from "./survey.ts";
+import { book } from "./timer/agenda.ts";
+import { needsTimer } from "./timer/pulse.ts";
 
 /** A request gives way to a later one that has been accepted, unless both ask for the same. */
 export function supersession(job: Job, accepted: Accepted | undefined): Verdict | undefined {
@@ -36,12 +38,16 @@ export function missingApproval(run: Run, task: Task, plan: Plan): Verdict | und
 }
 
 /** Makes the spec the one that stands for its name, or retires it. A hold placed meanwhile is kept. */
-export async function accept({ store }: Runtime, run: Run, { job, spec }: Task, approved: string[]): Promise<void> {
+export async function accept(
+  { store, clock }: Runtime,
+  run: Run,
+  { job, spec }: Task,
+  approved: string[],
+): Promise<void> {
   if (job.action === "scale") return;
   const { order, takeOver, replace } = job;
-  await acceptedSpecs.update(store, job.name, (accepted) => {
+  const stored = await acceptedSpecs.update(store, job.name, (accepted) => {
     if (supersession(job, accepted)) return undefined;
-    const holds = holdsOf({ job, spec, accepted });
     return {
       spec,
       order: Math.max(order, accepted?.order ?? 0),
@@ -50,7 +56,9 @@ export async function accept({ store }: Runtime, run: Run, { job, spec }: Task, 
       takeOver,
       replace,
       isRetired: job.action === "destroy",
-      holds,
+      ...overridesOf({ job, spec, accepted }, clock.now()),
     };
   });
+  if (stored?.spec.node_pools.some((pool) => needsTimer(pool, stored.holds)))
+    await book(store, { at: clock.now(), duty: "sizes", name: job.name, by: run.id });
 }

@@ -4,8 +4,9 @@ import { Report } from "../fields/report.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { describeFindings, UserError } from "../runtime/user-error.ts";
 import { type Spec, validateSpec } from "../spec/spec.ts";
+import { durationSeconds } from "../spec/value-types.ts";
 import { recentRuns } from "./history.ts";
-import { acceptedSpecs, histories, type Job, jobs, orders, type Run, runs } from "./records.ts";
+import { acceptedSpecs, histories, type Job, jobs, orders, type Run, runs, type Scaling } from "./records.ts";
 import type { RunRequest } from "./request.ts";
 import { sealPasswords } from "./secrets.ts";
 
@@ -65,11 +66,26 @@ async function resumption(runtime: Runtime, name: string, approve: Job["approve"
   if (accepted.isRetired)
     return { action: "destroy", name, order, approve, approved: isUnfinished ? approved : undefined };
   if (isUnfinished) return { action: "apply", name, spec, order, approve, approved, takeOver, replace };
-  const last = (await recentRuns(runtime, name, 20)).find((run) => run.approved);
+  const last = (await recentRuns(runtime, name, 20)).find((run) => run.approved && !run.isScheduled);
   const scaling = last && last.status !== "succeeded" ? (await jobs.get(runtime.store, last.id))?.scaling : undefined;
   return scaling
     ? { action: "scale", name, scaling: { ...scaling, isResumed: true } }
     : { action: "apply", name, spec, order, approve };
+}
+
+function scalingOf(request: Extract<RunRequest, { action: "scale" }>, now: number): Scaling {
+  const { pool, size, reason, clear, remove } = request;
+  const surplus = clear && (["size", "until", "for", "remove"] as const).find((key) => request[key] !== undefined);
+  if (surplus) throw new UserError("InvalidRequest", `${surplus}: cannot be combined with clear`);
+  if (request.until && request.for) throw new UserError("InvalidRequest", "for: cannot be combined with until");
+  if (size === undefined && !remove?.length && !clear)
+    throw new UserError("InvalidRequest", "size: give a size, the instances to remove, or clear");
+  const until = request.for
+    ? now + durationSeconds(request.for) * 1000
+    : request.until
+      ? Date.parse(request.until)
+      : undefined;
+  return { pool, size, until, reason, clear, remove: remove && [...new Set(remove)] };
 }
 
 async function draftOf(runtime: Runtime, request: RunRequest, door: Door): Promise<Draft> {
@@ -87,16 +103,8 @@ async function draftOf(runtime: Runtime, request: RunRequest, door: Door): Promi
         approve: action === "apply" ? request.approve : undefined,
       };
     }
-    case "scale": {
-      const { name, pool, size, until, remove } = request;
-      if (size === undefined && !remove?.length)
-        throw new UserError("InvalidRequest", "size: give a size, or the instances to remove");
-      return {
-        action: "scale",
-        name,
-        scaling: { pool, size, until: until ? Date.parse(until) : undefined, remove: remove && [...new Set(remove)] },
-      };
-    }
+    case "scale":
+      return { action: "scale", name: request.name, scaling: scalingOf(request, runtime.clock.now()) };
     case "destroy":
       return { action: "destroy", name: request.name, approve: request.approve };
     case "approve":
@@ -122,10 +130,23 @@ export async function describeRequest(
 
 /** Checks and stores a request, and gives its run. Safe to repeat with the same idempotency key. */
 export async function openRun(runtime: Runtime, request: RunRequest, door: Door): Promise<Run> {
-  const { store, clock } = runtime;
   const key = request.idempotency_key;
   const id = `run-${fingerprint(key ? { key } : { execution: door.execution ?? randomUUID() }, 20)}`;
   const { draft, asked } = await describeRequest(runtime, request, door);
+  return storeRun(runtime, id, draft, asked, door);
+}
+
+/** The timer's run for its attempt at `at`. It carries no size, and its id is none that a request's key can give. */
+export function openScheduledRun(runtime: Runtime, name: string, pools: string[], at: number): Promise<Run> {
+  const id = `run-${fingerprint({ timer: name, at }, 20)}`;
+  return storeRun(runtime, id, { action: "scale", name, scheduled: pools }, id, {
+    sealsPasswords: false,
+    isQuiet: true,
+  });
+}
+
+async function storeRun(runtime: Runtime, id: string, draft: Draft, asked: string, door: Door): Promise<Run> {
+  const { store, clock } = runtime;
   // A plan is no request to change anything, so it has no place in the order or the history.
   const place = draft.action === "plan" ? 0 : await nextOrder(runtime, draft.name);
   const job = await jobs.create(store, id, {
@@ -151,6 +172,7 @@ export async function openRun(runtime: Runtime, request: RunRequest, door: Door)
     note: "queued",
     eventId: door.eventId,
     isQuiet: door.isQuiet,
+    isScheduled: job.scheduled && true,
   };
   const run = await runs.create(store, id, {
     id,

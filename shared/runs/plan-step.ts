@@ -1,4 +1,5 @@
 import { failureOf, isPassing } from "../cloud/errors.ts";
+import type { Finding } from "../fields/report.ts";
 import { SETTLING_MS, type Survey } from "../operations/contract.ts";
 import { some } from "../plan/phrases.ts";
 import { effectsOf, type Plan, summaryOf } from "../plan/plan.ts";
@@ -13,7 +14,9 @@ import { acceptedSpecs, type Job, jobs, type Run, runs } from "./records.ts";
 import { startRound } from "./round.ts";
 import { remember } from "./site.ts";
 import { carryOn, conclude, type StepResult } from "./step.ts";
-import { sizesOf, survey, type Task, taskOf } from "./survey.ts";
+import { overridesOf, sizesOf, survey, type Task, taskOf } from "./survey.ts";
+import { timerWarnings } from "./timer/pulse.ts";
+import { leaveSizes, reachSizes } from "./timer/reached.ts";
 
 const LOOK_AGAIN_SECONDS = 15;
 
@@ -34,6 +37,11 @@ const lookAgain = (note: string, since: Run["since"]): StepResult => ({
   patch: { since, progress: [] },
 });
 
+async function scheduleWarnings(runtime: Runtime, task: Task): Promise<Finding[]> {
+  if (task.job.action === "destroy" || task.job.scheduled) return [];
+  return timerWarnings(runtime, task.spec, overridesOf(task, runtime.clock.now()).holds);
+}
+
 async function preview(runtime: Runtime, task: Task): Promise<StepResult> {
   const { plan } = await survey(runtime, task, { sizes: sizesOf(task, runtime.clock.now()), isFirst: true });
   const caveats = [...plan.waits, ...plan.doubts].map((caveat) => ({
@@ -42,7 +50,7 @@ async function preview(runtime: Runtime, task: Task): Promise<StepResult> {
   }));
   const error = refusalOf(plan);
   const result = error ? conclude({ status: "refused", error }) : conclude({ status: "succeeded" }, shown(task, plan));
-  return { ...result, warnings: [...plan.warnings, ...caveats] };
+  return { ...result, warnings: [...plan.warnings, ...caveats, ...(await scheduleWarnings(runtime, task))] };
 }
 
 /** Undefined once the plan can be acted on. */
@@ -128,10 +136,12 @@ async function planUnderLease(runtime: Runtime, run: Run, job: Job): Promise<Ste
   if (halted) return running(halted);
   await remember(runtime, job.name, plan.lessons);
   const isDone = plan.operations.length === 0;
+  await (isDone ? reachSizes : leaveSizes)(runtime, job.name, sizes);
   const result = isDone
     ? await succeed(runtime, run, surveyed)
     : await startRound(runtime, run, ledger, { spec: task.spec, plan, sizes });
-  return running(result, [...plan.warnings, ...plan.doubts.map((message) => ({ path: "", message }))]);
+  const doubts = plan.doubts.map((message) => ({ path: "", message }));
+  return running(result, [...plan.warnings, ...doubts, ...(isDone ? await scheduleWarnings(runtime, task) : [])]);
 }
 
 /** Reads may fail for a while. Anything else that the cloud or a check refuses ends the run. */
@@ -157,8 +167,12 @@ export async function planStep(runtime: Runtime, run: Run): Promise<StepResult> 
   try {
     if (job.action === "plan") return await preview(runtime, await currentTask());
     if (job.scaling && !job.scaling.isResumed && !run.holdIsPlaced) {
-      await placeHold(runtime, await currentTask(), job.scaling);
-      return { next: "plan", note: "the hold is stored", patch: { holdIsPlaced: true, since: undefined } };
+      const hold = await placeHold(runtime, run, await currentTask(), job.scaling);
+      return {
+        next: "plan",
+        note: hold ? "the hold is stored" : "no hold stands",
+        patch: { holdIsPlaced: true, hold, since: undefined },
+      };
     }
     return await planUnderLease(runtime, run, job);
   } catch (error) {

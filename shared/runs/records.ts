@@ -4,6 +4,7 @@ import type { Receipt } from "../operations/contract.ts";
 import type { Memory } from "../plan/memory.ts";
 import type { Leftover, Operation, OperationSummary } from "../plan/plan.ts";
 import type { Failure } from "../runtime/user-error.ts";
+import type { Freeze } from "../schedule/freezes.ts";
 import type { Holds, WantedSizes } from "../schedule/wanted-size.ts";
 import type { KindName } from "../spec/kinds.ts";
 import type { Spec } from "../spec/spec.ts";
@@ -13,6 +14,9 @@ export interface Scaling {
   pool: string;
   size?: number;
   until?: number;
+  reason?: string;
+  /** Ends the hold, in place of setting one. */
+  clear?: boolean;
   remove?: string[];
   /** The hold already stands, and only the resizing is left. */
   isResumed?: boolean;
@@ -25,6 +29,8 @@ export interface Job {
   /** For `apply` and `plan`. The others use the accepted spec. */
   spec?: Spec;
   scaling?: Scaling;
+  /** For a `scale` by the timer: the pools to bring to whatever size is wanted when the run gets its turn. */
+  scheduled?: string[];
   approve?: string | boolean;
   /** Effects that an earlier run of the same request had approved. */
   approved?: string[];
@@ -60,6 +66,14 @@ export interface Completed {
   seconds: number;
 }
 
+export interface PlacedHold {
+  pool: string;
+  size: number;
+  until?: number;
+  /** In words: what ends it. */
+  ends: string;
+}
+
 export interface Run {
   id: string;
   name: string;
@@ -77,7 +91,10 @@ export interface Run {
   eventId?: string;
   isQuiet?: boolean;
   waitingFor?: string;
+  isScheduled?: boolean;
   holdIsPlaced?: boolean;
+  /** The hold that stood once the request was stored. */
+  hold?: PlacedHold;
   /** Set when its spec was accepted: the effects that it may have. */
   approved?: string[];
   /** When each reason to plan again later first came up. */
@@ -156,6 +173,32 @@ export interface Accepted {
   /** An approved destroy has begun. */
   isRetired: boolean;
   holds: Holds;
+  freezes?: Freeze[];
+}
+
+/** Numbers of nodes, by pool name. */
+export type Sizes = Record<string, number>;
+
+/** The timer has failed to bring a pool to `size`. */
+export interface Setback {
+  size: number;
+  failures: number;
+  /** Absent when the pool is gone. */
+  retryAt?: number;
+  runId: string;
+  error?: Failure;
+}
+
+/** What the timer remembers of a spec between ticks. */
+export interface Watch {
+  /** The run that accepted the spec. The next apply starts afresh. */
+  acceptedBy: string;
+  /** Its run, until a tick has seen that end. It is stored first, and the run's id follows from it. */
+  attempt?: { at: number; sizes: Sizes };
+  /** By pool name. */
+  setbacks: Record<string, Setback>;
+  /** The one that people have been told. */
+  calendarWarning?: string;
 }
 
 /** By run id. */
@@ -166,6 +209,9 @@ export const ledgers = new Records<Ledger>("ledger");
 export const acceptedSpecs = new Records<Accepted>("spec");
 export const memories = new Records<Memory>("memory");
 export const lastOutputs = new Records<{ outputs: JsonObject; at: number }>("outputs");
+/** The sizes at which runs have left the pools. */
+export const reachedSizes = new Records<Sizes>("reached");
+export const watches = new Records<Watch>("watch");
 export const orders = new Records<number>("order");
 /** Run ids, by spec name and then newest first. */
 export const histories = new Records<string>("history");

@@ -3,6 +3,7 @@ import { formatPath } from "../fields/report.ts";
 import { describeFindings, UserError } from "../runtime/user-error.ts";
 import { MAX_NODES } from "../spec/limits.ts";
 import { SPEC_NAME } from "../spec/spec.ts";
+import { DURATION } from "../spec/value-types.ts";
 
 export const RUN_ID = /^run-[0-9a-f]{20}$/;
 
@@ -25,6 +26,9 @@ export const Request = z.discriminatedUnion("action", [
     until: z.iso
       .datetime({ offset: true, error: "expected a time with its offset, such as 2027-01-15T16:00:00Z" })
       .optional(),
+    for: z.string().regex(DURATION, "expected a duration such as 3h or 1h30m").optional(),
+    reason: z.string().max(200).optional(),
+    clear: z.boolean().optional(),
     remove: z.array(z.string().min(1)).max(MAX_NODES).optional(),
     approve: approval.optional(),
     idempotency_key,

@@ -3,7 +3,8 @@ import { KINDS } from "../operations/kinds.ts";
 import type { PlanInput } from "../plan/plan.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { UserError } from "../runtime/user-error.ts";
-import { type Holds, survivingHolds, type WantedSizes, wantedSizes } from "../schedule/wanted-size.ts";
+import { acceptedFreezes, freezeAt } from "../schedule/freezes.ts";
+import { type Overrides, survivingHolds, type WantedSizes, wantedSizes } from "../schedule/wanted-size.ts";
 import type { Spec } from "../spec/spec.ts";
 import { unknownSpec } from "./open.ts";
 import type { Accepted, Job } from "./records.ts";
@@ -27,21 +28,26 @@ export function taskOf(job: Job, accepted: Accepted | undefined): Task {
   return { job, spec, accepted };
 }
 
-/** The holds as they stand once the task's spec is accepted. A plan counts as the latest request. */
-export function holdsOf({ job, spec, accepted }: Task): Holds {
-  if (!accepted || job.action === "destroy") return {};
-  return survivingHolds(
-    accepted.holds,
-    accepted.spec.node_pools,
-    spec.node_pools,
-    job.action === "plan" ? Infinity : job.order,
-  );
+/** The holds and freezes as they stand once the task's spec is accepted. A plan counts as the latest request. */
+export function overridesOf({ job, spec, accepted }: Task, now: number): Overrides {
+  if (job.action === "destroy") return { holds: {} };
+  if (accepted && job.action === "scale") return accepted;
+  const freezes = acceptedFreezes(spec.freezes, accepted?.freezes ?? [], now);
+  if (!accepted) return { holds: {}, freezes };
+  const before = { ...accepted, pools: accepted.spec.node_pools };
+  const order = job.action === "plan" ? Infinity : job.order;
+  return { holds: survivingHolds(before, { pools: spec.node_pools, freezes }, order, now), freezes };
 }
 
 export function sizesOf(task: Task, now: number): WantedSizes {
-  const { scaling } = task.job;
-  const pools = task.spec.node_pools.filter(({ node_pool_name }) => !scaling || node_pool_name === scaling.pool);
-  return task.job.action === "destroy" ? {} : wantedSizes(pools, holdsOf(task), now);
+  const { action, scaling, scheduled } = task.job;
+  const overrides = overridesOf(task, now);
+  // The timer's run may have waited, or still be at work, when a freeze or a destroy begins.
+  const isCalledOff = scheduled && (task.accepted?.isRetired || freezeAt(overrides.freezes ?? [], now));
+  if (action === "destroy" || isCalledOff) return {};
+  const names = scaling ? [scaling.pool] : scheduled;
+  const pools = task.spec.node_pools.filter(({ node_pool_name }) => names?.includes(node_pool_name) ?? true);
+  return wantedSizes(pools, overrides, now);
 }
 
 export async function survey(

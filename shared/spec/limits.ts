@@ -3,3 +3,8 @@ export const MAX_POOLS = 200;
 export const MAX_NODES = 5000;
 /** The deepest argument, a kubelet's reserved memory, is 9 levels down. */
 export const MAX_DEPTH = 32;
+/** Of a schedule's periods or steps. */
+export const MAX_PERIODS = 50;
+/** Of a schedule's own days off, and of its working days. */
+export const MAX_DATES = 1000;
+export const MAX_FREEZES = 100;

@@ -5,8 +5,10 @@ import { type Finding, Report } from "../fields/report.ts";
 import { bool, choice, matching, text } from "../fields/scalars.ts";
 import { option, row, type Table, type Values } from "../fields/table.ts";
 import { type KindName, SPEC_KINDS, type SpecKind } from "./kinds.ts";
-import { MAX_DEPTH, MAX_NODES, MAX_POOLS, MAX_SPEC_BYTES } from "./limits.ts";
+import { MAX_DEPTH, MAX_FREEZES, MAX_NODES, MAX_POOLS, MAX_SPEC_BYTES } from "./limits.ts";
 import type { PoolSpec } from "./pool/table.ts";
+import { freezeType } from "./schedule.ts";
+import { checkFreezes, checkSchedule, peakSize } from "./schedule-rules.ts";
 import { duration, durationSeconds } from "./value-types.ts";
 
 /** A spec's name becomes a cluster's name, a tag value and a key in the store. */
@@ -26,6 +28,7 @@ export const topRows = {
   kind: option(choice(...(Object.keys(SPEC_KINDS) as KindName[])), "Sort of cluster. Fixed once the spec is accepted.", { required: true }),
   cluster_id: option(matching(/^[\w-]{1,64}$/, "a cluster id"), "Somebody else's cluster, in place of `cluster`. Only the spec's pools are managed."),
   timeouts: option(timeouts, "How long one operation may take."),
+  freezes: option(list(freezeType, { max: MAX_FREEZES }), "Times during which the timer changes nothing. See [Schedules](../schedules.md)."),
   adopt: option(bool, "Take ownership of an existing cluster or pool of the same name."),
   $schema: option(text, "For editors."),
 };
@@ -83,10 +86,7 @@ function checkPools(pools: PoolSpec[], report: Report): void {
       instances.add(id);
     }
   }
-  const nodes = pools.reduce(
-    (sum, pool) => sum + (pool.desired_size ?? pool.scaling_config?.min_size ?? 0),
-    instances.size,
-  );
+  const nodes = pools.reduce((sum, pool) => sum + peakSize(pool), instances.size);
   if (nodes > MAX_NODES) report.error(["node_pools"], `asks for ${nodes} nodes; the limit is ${MAX_NODES} a cluster`);
 }
 
@@ -111,9 +111,13 @@ function parseSpec(input: unknown, report: Report): Spec | undefined {
     report.error(["cluster"], "is required, unless cluster_id names an existing cluster");
   }
   if (spec.cluster) kind.cluster.check(spec.cluster, ["cluster"], report);
+  checkFreezes(spec.freezes ?? [], report);
   // A pool that is not a block was dropped, and the indexes of the rest would be off.
   if (Array.isArray(input.node_pools) && input.node_pools.length !== spec.node_pools.length) return spec;
-  for (const [index, pool] of spec.node_pools.entries()) kind.pool?.check(pool, ["node_pools", index], report);
+  for (const [index, pool] of spec.node_pools.entries()) {
+    kind.pool?.check(pool, ["node_pools", index], report);
+    checkSchedule(pool, ["node_pools", index], report);
+  }
   checkPools(spec.node_pools, report);
   return spec;
 }

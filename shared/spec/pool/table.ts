@@ -3,6 +3,7 @@ import { list, tagMap } from "../../fields/collections.ts";
 import { anyText, bool, choice, int, script, text } from "../../fields/scalars.ts";
 import { ignored, inPlace, member, newNodes, option, replaces, row, type Values } from "../../fields/table.ts";
 import { MAX_NODES } from "../limits.ts";
+import { scheduleType } from "../schedule.ts";
 import { instanceId, kubernetesVersion, texts } from "../value-types.ts";
 import { instanceRows, internetChargeType } from "./instances.ts";
 import { containerdConfig, kubeletConfiguration } from "./node-config.ts";
@@ -71,6 +72,7 @@ const scaleIn = block({
 
 /** ackflow's own keys of a pool, whatever its kind. */
 export const ownPoolRows = {
+  schedule: option(scheduleType, "Sizes by the time of day. See [Schedules](../schedules.md)."),
   scale_in: option(scaleIn, "How nodes are taken away."),
   renamed_from: option(text, "The pool's former name. Without it, a new name means a new pool."),
 };
@@ -136,6 +138,11 @@ export const poolType = record(poolRows, {
 export type PoolValues = Values<typeof poolRows>;
 export type PoolSpec = PoolValues & { node_pool_name: string };
 export type ScaleIn = NonNullable<PoolValues["scale_in"]>;
+
+/** The size that the spec itself gives a pool, if any. */
+export function sizeInSpec(pool: PoolValues): number | undefined {
+  return pool.desired_size ?? (pool.scaling_config?.enable ? pool.scaling_config.min_size : undefined);
+}
 
 export function scaleInOf(given: ScaleIn | undefined): Required<ScaleIn> {
   const { policy, batch_size, drain } = scaleIn.members;

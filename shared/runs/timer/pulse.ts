@@ -1,0 +1,34 @@
+import type { Finding } from "../../fields/report.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import { calendarWarnings } from "../../schedule/calendar.ts";
+import { MINUTE_MS } from "../../schedule/wall-clock.ts";
+import { type Holds, holdEnd, ofPool } from "../../schedule/wanted-size.ts";
+import type { PoolSpec } from "../../spec/pool/table.ts";
+import type { Spec } from "../../spec/spec.ts";
+import { Records } from "../../store/records.ts";
+
+const SILENT_MINUTES = 15;
+
+const pulses = new Records<number>("timer");
+
+export async function recordTick({ store, clock }: Runtime): Promise<void> {
+  await pulses.update(store, "last-tick", (last = 0) => Math.max(last, clock.now()));
+}
+
+/** Whether the pool's size is to change with nobody asking. */
+export function needsTimer(pool: PoolSpec, holds: Holds): boolean {
+  const hold = ofPool(holds, pool.node_pool_name);
+  return pool.schedule !== undefined || (hold !== undefined && !hold.isCleared && holdEnd(hold) !== undefined);
+}
+
+/** Why a schedule, or the end of a hold, may not come about as written. */
+export async function timerWarnings({ store, clock }: Runtime, spec: Spec, holds: Holds): Promise<Finding[]> {
+  const index = spec.node_pools.findIndex((pool) => needsTimer(pool, holds));
+  if (index < 0) return [];
+  const warnings = calendarWarnings(spec, clock.now());
+  const last = (await pulses.get(store, "last-tick")) ?? 0;
+  if (clock.now() - last <= SILENT_MINUTES * MINUTE_MS) return warnings;
+  const [path, what] = spec.node_pools[index]?.schedule ? [".schedule", "follows the schedule"] : ["", "ends the hold"];
+  const message = `no timer has ticked here in the last ${SILENT_MINUTES} minutes, so nothing ${what}; deploy the functions, or run \`ackflow schedule tick\` every minute`;
+  return [...warnings, { path: `node_pools[${index}]${path}`, message }];
+}

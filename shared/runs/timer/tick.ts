@@ -1,0 +1,79 @@
+import pLimit from "p-limit";
+import type { Runtime } from "../../runtime/runtime.ts";
+import { MINUTE_MS } from "../../schedule/wall-clock.ts";
+import { Records } from "../../store/records.ts";
+import type { Run } from "../records.ts";
+import { type Appointment, book, crossOff, dueAppointments } from "./agenda.ts";
+import { recordTick } from "./pulse.ts";
+import { type Visit, visitSizes } from "./sizes.ts";
+
+/** Each looks at one spec, does what is due, and says when to look again. It may run twice, even at once. */
+const DUTIES: Record<Appointment["duty"], (runtime: Runtime, name: string) => Promise<Visit>> = { sizes: visitSizes };
+
+const AT_ONCE = 16;
+
+/** The faults that people have heard of, by duty and spec, until a visit goes well. */
+const faults = new Records<string>("timer-fault");
+
+export interface Tick {
+  /** How many appointments it kept. */
+  due: number;
+  started: Run[];
+  errors: { name: string; message: string }[];
+}
+
+async function visit(runtime: Runtime, { duty, name }: Appointment, tick: Tick): Promise<Visit> {
+  const { store, clock } = runtime;
+  try {
+    const visited = await DUTIES[duty](runtime, name);
+    if (visited.started) tick.started.push(visited.started);
+    await faults.delete(store, `${duty}/${name}`);
+    return visited;
+  } catch (error) {
+    const { message } = error as Error;
+    tick.errors.push({ name, message });
+    runtime.log("timer fault", { spec: name, duty, message });
+    let isNews = false;
+    await faults.update(store, `${duty}/${name}`, (known) => {
+      isNews = known === undefined;
+      return known ?? message;
+    });
+    if (isNews)
+      await runtime.notify({
+        topic: "failed",
+        name,
+        message: `the timer cannot serve this spec, and keeps trying: ${message}`,
+      });
+    return { nextAt: clock.now() };
+  }
+}
+
+/** The next is booked before this one is crossed off, so a tick that dies loses nothing. */
+async function keep(runtime: Runtime, appointment: Appointment, tick: Tick): Promise<void> {
+  const { store, clock } = runtime;
+  const { duty, name } = appointment;
+  const nextMinute = (Math.floor(clock.now() / MINUTE_MS) + 1) * MINUTE_MS;
+  const { nextAt } = await visit(runtime, appointment, tick);
+  if (nextAt !== undefined) await book(store, { at: Math.max(nextAt, nextMinute), duty, name });
+  await crossOff(store, appointment);
+  tick.due++;
+}
+
+/** Does the work that is due. What it has not begun within `seconds` stays due, and comes first in the next tick. */
+export async function tick(runtime: Runtime, seconds = Infinity): Promise<Tick> {
+  const { store, clock } = runtime;
+  const now = clock.now();
+  const result: Tick = { due: 0, started: [], errors: [] };
+  const hasTime = (): boolean => clock.now() - now < seconds * 1000;
+  await recordTick(runtime);
+  for await (const page of dueAppointments(store, now)) {
+    await pLimit(AT_ONCE).map(page, async (appointment) => {
+      if (!hasTime()) return;
+      await keep(runtime, appointment, result).catch(({ message }: Error) =>
+        result.errors.push({ name: appointment.name, message }),
+      );
+    });
+    if (!hasTime()) break;
+  }
+  return result;
+}

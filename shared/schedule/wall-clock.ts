@@ -1,0 +1,33 @@
+import { IANAZone } from "luxon";
+
+export const MINUTE_MS = 60_000;
+export const DAY_MS = 86_400_000;
+
+/** A date in no zone, counted from 1 January 1970. */
+export type Day = number;
+
+export const isoDate = (day: Day): string => new Date(day * DAY_MS).toISOString().slice(0, 10);
+export const weekdayOf = (day: Day): number => new Date(day * DAY_MS).getUTCDay();
+
+const offsetAt = (zone: string, instant: number): number => IANAZone.create(zone).offset(instant) * MINUTE_MS;
+
+/** What the zone's clocks show at an instant. */
+export function wallTime(zone: string, instant: number): { day: Day; minute: number } {
+  const shown = instant + offsetAt(zone, instant);
+  const day = Math.floor(shown / DAY_MS);
+  return { day, minute: (shown - day * DAY_MS) / MINUTE_MS };
+}
+
+/**
+ * Turns minutes from a day's midnight, up to two days' worth, into instants. A skipped time moves forward by the gap,
+ * and a repeated one means its first occurrence. Luxon's own choice between the two depends on today's date.
+ */
+export function clockOf(zone: string, day: Day): (minute: number) => number {
+  const [before, after] = [offsetAt(zone, (day - 1) * DAY_MS), offsetAt(zone, (day + 3) * DAY_MS)];
+  return (minute) => {
+    const shown = day * DAY_MS + minute * MINUTE_MS;
+    const isPastChange =
+      before !== after && offsetAt(zone, shown - before) !== before && offsetAt(zone, shown - after) === after;
+    return shown - (isPastChange ? after : before);
+  };
+}
