@@ -3,8 +3,10 @@ import * as z from "zod";
 import type { Cloud } from "../../shared/cloud/api.ts";
 import { type CloudSettings, createCloud } from "../../shared/cloud/client.ts";
 import { credentialChain } from "../../shared/cloud/credential-chain.ts";
+import { readSettings } from "../../shared/runtime/settings.ts";
 import { UserError } from "../../shared/runtime/user-error.ts";
 import { createVault } from "../../shared/runtime/vault.ts";
+import { createNotifier } from "../../shared/runtime/webhooks.ts";
 import { createSqliteStore } from "../../shared/store/sqlite.ts";
 import type { SleepingClock } from "../engine/engine.ts";
 import { Journal } from "../engine/journal.ts";
@@ -24,6 +26,8 @@ export interface Target {
   cloudSettings: CloudSettings;
   clock: SleepingClock;
   isReal: boolean;
+  /** What makes a command come to this target. */
+  flags?: string;
   close(): Promise<void>;
 }
 
@@ -60,12 +64,13 @@ export async function openTarget({ sandbox, rehearse }: TargetOptions): Promise<
   // An empty --sandbox, from an unset variable, must not fall through to the real cloud.
   if (sandbox !== undefined) {
     const { id, now, speed } = await readSandboxClock(sandbox);
-    return sandboxTarget(sandbox, targetFolder("sandboxes", id), scaledClock(now, speed));
+    const target = sandboxTarget(sandbox, targetFolder("sandboxes", id), scaledClock(now, speed));
+    return { ...target, flags: `--sandbox ${sandbox}` };
   }
   if (rehearse) {
     const folder = targetFolder("rehearsal");
     const { url, clock, close } = await (await import("./rehearsal.ts")).startRehearsal(folder);
-    return sandboxTarget(url, folder, clock, close);
+    return { ...sandboxTarget(url, folder, clock, close), flags: "--rehearse" };
   }
   const cloudSettings = { credentials: credentialChain(), environment: process.env };
   return {
@@ -92,20 +97,21 @@ export function installationName(otherwise: string): string {
   throw new UserError("InvalidSetting", "ACKFLOW_INSTALLATION must be up to 32 lower-case letters, digits and hyphens");
 }
 
-export function createLocalHost({ folder, cloud, clock, isReal }: Target): LocalHost {
+export function createLocalHost({ folder, cloud, clock, isReal, flags }: Target): LocalHost {
   const installation = installationName("local");
   // Installations that share a machine share no records.
   const database = openDatabase(join(folder, `${installation}.db`), isReal);
   let key: Buffer | undefined;
   const vault = createVault(async () => (key ??= masterKey(folder)));
+  const log = fileLog(folder, () => clock.now());
   const runtime = {
     installation,
     store: createSqliteStore(database),
     cloud,
     clock,
     vault,
-    log: fileLog(folder, () => clock.now()),
-    notify: async (): Promise<void> => {},
+    log,
+    notify: createNotifier(readSettings(process.env), { installation, log, isSimulated: !isReal, flags }),
   };
   return new LocalHost({ runtime, clock, journal: new Journal(database), process: { id: process.pid, isAlive } });
 }

@@ -2,6 +2,7 @@ import type { JsonObject } from "../fields/json.ts";
 import { knownIds } from "../plan/memory.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Failure } from "../runtime/user-error.ts";
+import { announce } from "./announce.ts";
 import { releaseLease } from "./lease.ts";
 import { hasEnded, lastOutputs, type Run, runs, type Verdict } from "./records.ts";
 import { recall } from "./site.ts";
@@ -28,8 +29,10 @@ export async function endRun(runtime: Runtime, run: Run, verdict: Verdict): Prom
   const { store, clock } = runtime;
   const outputs = run.outputs ?? (run.action === "plan" ? {} : await idsSoFar(runtime, run.name));
   if (!hasEnded(run) && run.outputs) await lastOutputs.update(store, run.name, () => ({ outputs, at: clock.now() }));
+  let isNews = false;
   const ended = await runs.update(store, run.id, (current) => {
-    if (!current || hasEnded(current)) return undefined;
+    isNews = !!current && !hasEnded(current);
+    if (!current || !isNews) return undefined;
     const cleared = { verdict: undefined, since: undefined, waitingFor: undefined, progress: [] };
     return {
       ...current,
@@ -41,6 +44,8 @@ export async function endRun(runtime: Runtime, run: Run, verdict: Verdict): Prom
       endedAt: clock.now(),
     };
   });
+  // Before anything else can fail: a second try would find the run ended, and say nothing.
+  if (isNews) await announce(runtime, ended as Run);
   await releaseLease(runtime, run);
   runtime.log("ended", {
     run_id: run.id,

@@ -1,4 +1,5 @@
 import type { Runtime } from "../runtime/runtime.ts";
+import { announce } from "./announce.ts";
 import { nextStep } from "./next.ts";
 import { hasEnded, type Ledger, ledgers, type Run, runs, type Work } from "./records.ts";
 
@@ -68,12 +69,14 @@ export const leaseLost = (by: string): NonNullable<Run["error"]> => ({
 });
 
 /** Its own handlers may never run again, so it is ended here. */
-async function abandon({ store, clock }: Runtime, runId: string, by: string): Promise<void> {
-  await runs.update(store, runId, (run) =>
-    run && !hasEnded(run)
-      ? { ...run, status: "failed", error: leaseLost(by), endedAt: clock.now(), progress: [] }
-      : undefined,
-  );
+async function abandon(runtime: Runtime, runId: string, by: string): Promise<void> {
+  let isNews = false;
+  const ended = await runs.update(runtime.store, runId, (run) => {
+    isNews = !!run && !hasEnded(run);
+    if (!run || !isNews) return undefined;
+    return { ...run, status: "failed", error: leaseLost(by), endedAt: runtime.clock.now(), progress: [] };
+  });
+  if (isNews) await announce(runtime, ended as Run);
 }
 
 export async function releaseLease({ store }: Runtime, run: Run): Promise<void> {

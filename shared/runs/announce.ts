@@ -1,0 +1,24 @@
+import type { Runtime } from "../runtime/runtime.ts";
+import type { Run } from "./records.ts";
+import { viewOf } from "./views.ts";
+
+/** The request that lets a run go ahead or carry on, for doors without a command line. */
+export function nextRequest({ id, name, status, digest, error }: Run): object | undefined {
+  if (status === "needs_approval") return { action: "approve", run_id: id, approve: digest };
+  return error?.remedy?.includes("ackflow resume") ? { action: "resume", name } : undefined;
+}
+
+/** Tells people how a run has ended. Whoever asks for a plan is reading it already, unless an event asked. */
+export async function announce({ notify }: Runtime, run: Run): Promise<void> {
+  const { id, name, action, status, error, eventId } = run;
+  if (run.isQuiet || (action === "plan" && !eventId)) return;
+  const requestId = error?.request_id ? ` (request id ${error.request_id})` : "";
+  const cause = error ? `: ${error.code}: ${error.message}${requestId}` : "";
+  await notify({
+    topic: status,
+    name,
+    message: `${action} ${id}${cause}`,
+    next: error && (error.remedy ?? `For its runs: ackflow history ${name}`),
+    data: { ...viewOf(run), event_id: eventId, next_request: nextRequest(run) },
+  });
+}
