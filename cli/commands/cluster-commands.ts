@@ -1,26 +1,34 @@
 import type { Command } from "commander";
 import { MAX_NODES } from "../../shared/spec/limits.ts";
 import { examples, wholeNumber, withApproval, withCloud } from "../options.ts";
+import { addScheduleCommands } from "./schedule-commands.ts";
 
 /** The commands that name an applied spec. */
 export function addClusterCommands(program: Command): void {
   withApproval(withCloud(program.command("scale")))
-    .description("hold a pool at a size, whatever its spec says")
+    .description("hold a pool at a size, whatever its schedule and spec say")
     .argument("<name>", "the spec's name")
     .argument("<pool>", "the pool's name")
     .argument("[size]", "the number of nodes; on an auto-scaling pool, the minimum", wholeNumber(0, MAX_NODES))
     .option("--until <time>", "when the hold ends, such as 2027-01-15T16:00:00+08:00")
+    .option("--for <duration>", "how long the hold lasts, such as 3h or 1h30m")
+    .option("--reason <text>", "why, for whoever reads the status")
+    .option("--clear", "end the hold, and go back to the schedule or the spec")
     .option("--remove <id...>", "instances that must be among those that go")
     .option("--idempotency-key <key>", "the same key gives the same run")
     .addHelpText(
       "after",
       examples(
-        ["scale shop web 20", "until the spec next changes this pool's size"],
+        ["scale shop web 20", "until the schedule or the spec next changes its size"],
+        ['scale shop web 20 --for 3h --reason "load test"', "for three hours"],
+        ["scale shop web --clear", "end the hold now"],
         ["scale shop web --remove i-abc", "one node fewer: that one"],
         ["scale shop web 3 --remove i-abc", "take that node, and end with three"],
       ),
     )
     .action(async (name, pool, size, options) => (await import("./scale.ts")).scale(name, pool, size, options));
+
+  addScheduleCommands(program);
 
   withApproval(withCloud(program.command("destroy")))
     .description("delete a spec's cluster or, in somebody else's cluster, its pools")

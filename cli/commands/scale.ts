@@ -2,9 +2,13 @@ import { carryOut, type RunOptions } from "./runs.ts";
 
 interface ScaleOptions extends RunOptions {
   until?: string;
+  for?: string;
+  reason?: string;
+  clear?: boolean;
   remove?: string[];
 }
 
 export function scale(name: string, pool: string, size: number | undefined, options: ScaleOptions): Promise<void> {
-  return carryOut({ action: "scale", name, pool, size, until: options.until, remove: options.remove }, options);
+  const { until, reason, clear, remove } = options;
+  return carryOut({ action: "scale", name, pool, size, until, for: options.for, reason, clear, remove }, options);
 }

@@ -1,8 +1,8 @@
 import { isObject } from "../../shared/fields/json.ts";
-import type { Run } from "../../shared/runs/records.ts";
+import type { PlacedHold, Run } from "../../shared/runs/records.ts";
 import { colors, plain } from "../output.ts";
 import { tableLines } from "./table.ts";
-import { formatSeconds } from "./time.ts";
+import { formatInstant, formatSeconds } from "./time.ts";
 
 function flatten(value: unknown, path: string): [string, string][] {
   if (isObject(value))
@@ -16,6 +16,9 @@ export function outputLines(outputs: object = {}): string[] {
   return rows.length > 0 ? ["", colors.bold("Outputs:"), ...tableLines(rows).map((line) => `  ${line}`)] : [];
 }
 
+const holdLine = ({ pool, size, until, ends, timezone }: PlacedHold): string =>
+  `${plain(pool)} is held at ${size}. The hold ends ${ends}${until ? `: ${formatInstant(until, timezone)}` : ""}.`;
+
 export function resultLines({
   id,
   name,
@@ -25,12 +28,14 @@ export function resultLines({
   endedAt = createdAt,
   outputs,
   leftBehind,
+  hold,
 }: Run): string[] {
   const paint = status === "succeeded" ? colors.green : colors.red;
   const left = leftBehind.map((one) => `  ${plain(`${one.type} ${one.id}: ${one.why}`)}`);
   return [
     "",
     `${paint(`${action} ${name}: ${status.replace("_", " ")}`)} after ${formatSeconds((endedAt - createdAt) / 1000)} (${id})`,
+    ...(hold ? [holdLine(hold)] : []),
     ...outputLines(outputs),
     ...(left.length > 0 ? ["", colors.yellow("Left behind:"), ...left] : []),
   ];

@@ -75,7 +75,7 @@ function describeHold(accepted: Accepted, pool: PoolSpec, now: number): PlacedHo
         : hold.until === undefined
           ? "at the schedule's next change"
           : "at the time asked for";
-  return { pool: pool.node_pool_name, size: hold.size, until, ends };
+  return { pool: pool.node_pool_name, size: hold.size, until, ends, timezone: pool.schedule?.timezone };
 }
 
 /**

@@ -72,6 +72,8 @@ export interface PlacedHold {
   until?: number;
   /** In words: what ends it. */
   ends: string;
+  /** Of the pool's schedule. */
+  timezone?: string;
 }
 
 export interface Run {

@@ -33,7 +33,7 @@ export interface RunView extends RunBrief {
   outputs: JsonObject;
   left_behind: Leftover[];
   /** After a `scale`: the hold that stands, and what ends it. */
-  hold?: { pool: string; size: number; until?: string; ends: string };
+  hold?: { pool: string; size: number; until?: string; ends: string; timezone?: string };
 }
 
 export interface PoolStatus {

@@ -1,0 +1,85 @@
+import { writeFile } from "node:fs/promises";
+import { DateTime } from "luxon";
+import { quote } from "../../shared/fields/report.ts";
+import { describeFindings, UserError } from "../../shared/runtime/user-error.ts";
+import { calendarWarnings } from "../../shared/schedule/calendar.ts";
+import { previewSpec } from "../../shared/schedule/preview.ts";
+import { clockOf, DAY_MS, MINUTE_MS, wallTime } from "../../shared/schedule/wall-clock.ts";
+import { validateSpec } from "../../shared/spec/spec.ts";
+import { chartLines } from "../display/schedule-chart.ts";
+import { scheduleSvg } from "../display/schedule-svg.ts";
+import type { CommonOptions } from "../options.ts";
+import { findingLine, print, printJson, reportError, tell } from "../output.ts";
+import { readSpecFile } from "../spec-file.ts";
+
+const USUAL_DAYS = 14;
+const MOST_DAYS = 1100;
+
+interface PreviewOptions extends CommonOptions {
+  from?: string;
+  to?: string;
+  svg?: string;
+}
+
+/** A time without an offset is on the schedule's clock. */
+function readTime(flag: string, text: string, zone: string): number {
+  const time = DateTime.fromISO(text.trim().replace(" ", "T"), { zone: "utc" });
+  if (!time.isValid || !/^\s*\d{4}-\d\d-\d\d/.test(text))
+    throw new UserError(
+      "Usage",
+      `${flag}: expected a date or a time, such as 2027-01-15 or 2027-01-15T08:00:00+08:00, not ${quote(text)}`,
+    );
+  const shown = time.toMillis();
+  const day = Math.floor(shown / DAY_MS);
+  return /[T ].*[-+Z]/i.test(text.trim()) ? shown : Math.round(clockOf(zone, day)((shown - day * DAY_MS) / MINUTE_MS));
+}
+
+function spanOf(options: PreviewOptions, zone: string): [number, number] {
+  const midnight = (instant: number, days: number): number => clockOf(zone, wallTime(zone, instant).day + days)(0);
+  const from = options.from === undefined ? midnight(Date.now(), 0) : readTime("--from", options.from, zone);
+  const to = options.to === undefined ? midnight(from, USUAL_DAYS) : readTime("--to", options.to, zone);
+  if (to <= from) throw new UserError("Usage", "--to must be later than --from");
+  if (to - from > MOST_DAYS * DAY_MS) throw new UserError("Usage", `the limit of a preview is ${MOST_DAYS} days`);
+  return [from, to];
+}
+
+export async function preview(file: string, options: PreviewOptions): Promise<void> {
+  const { input, report } = await readSpecFile(file, true);
+  const spec = input === undefined ? undefined : validateSpec(input, report).spec;
+  if (!spec)
+    return reportError(
+      new UserError("InvalidSpec", describeFindings(report.errors), undefined, report.errors),
+      !!options.json,
+      file,
+    );
+  const zone = spec.node_pools.find(({ schedule }) => schedule)?.schedule?.timezone;
+  const [from, to] = spanOf(options, zone ?? "UTC");
+  const previews = previewSpec(spec, from, to);
+  // With no span asked for, it warns as far ahead as `validate` does.
+  const gaps = options.from || options.to ? calendarWarnings(spec, from, to) : calendarWarnings(spec, Date.now());
+  const warnings = [
+    ...report.warnings,
+    ...gaps.map((warning) => report.locate(warning)),
+    ...(zone ? [] : [{ path: "node_pools", message: "no pool has a schedule, so there is nothing to draw" }]),
+  ];
+  tell(...warnings.map((warning) => findingLine("warning", warning, file)));
+  if (options.svg !== undefined && zone) {
+    await writeFile(options.svg, scheduleSvg(previews)).catch((error: Error) => {
+      throw new UserError("CannotWrite", `--svg: ${error.message}`);
+    });
+  }
+  if (!options.json)
+    return print(...previews.flatMap((one, index) => [...(index > 0 ? [""] : []), ...chartLines(one)]));
+  const changes = previews
+    .flatMap(({ pool, changes }) => changes.map((change) => ({ pool, ...change })))
+    .sort((a, b) => a.at - b.at);
+  printJson({
+    warnings,
+    changes: changes.map(({ at, pool, size, reason }) => ({ at: new Date(at).toISOString(), pool, size, reason })),
+    pools: previews.map(({ pool, nodeHours, peakNodeHours }) => ({
+      name: pool,
+      node_hours: nodeHours,
+      node_hours_at_peak: peakNodeHours,
+    })),
+  });
+}

@@ -1,0 +1,28 @@
+import { tick } from "../../shared/runs/timer/tick.ts";
+import { briefOf } from "../../shared/runs/views.ts";
+import { withDriver } from "../driver.ts";
+import type { CloudOptions } from "../options.ts";
+import { failureLines, plain, print, printJson, tell } from "../output.ts";
+
+/** Silent when there is nothing to do, since cron mails whatever a job prints. */
+export function tickOnce(options: CloudOptions): Promise<void> {
+  return withDriver(options, async (driver) => {
+    const { due, started, errors } = await tick(driver.runtime);
+    const ended = await Promise.all(started.map((run) => driver.follow(run)));
+    const failures = [
+      ...errors.map(({ name, message }) => ({ code: "TimerFault", message: `${name}: ${message}` })),
+      ...ended.flatMap(({ name, error }) =>
+        error ? { ...error, message: `${name}: ${error.message}`, details: undefined } : [],
+      ),
+    ];
+    tell(...failures.flatMap((failure) => failureLines(failure)));
+    process.exitCode = failures.length > 0 ? 1 : 0;
+    if (options.json) return printJson({ due, runs: ended.map(briefOf), errors });
+    for (const { id, name, status, operations = [] } of ended) {
+      print(
+        `${name}: ${status} (${id})`,
+        ...operations.map(({ target, reason }) => `  ${plain(`${target}: ${reason}`)}`),
+      );
+    }
+  });
+}
