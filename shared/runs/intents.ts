@@ -1,6 +1,7 @@
 import { failureOf, hasTrouble, isPassing } from "../cloud/errors.ts";
 import { type Outcome, type Performer, SETTLING_MS } from "../operations/contract.ts";
 import { KINDS } from "../operations/kinds.ts";
+import { some } from "../plan/phrases.ts";
 import type { Failure } from "../runtime/user-error.ts";
 import type { Held } from "./lease.ts";
 import { pollPause, retryPause, TROUBLE_LIMIT_MS } from "./pacing.ts";
@@ -125,7 +126,11 @@ function onError(ledger: Held, intent: Intent, error: unknown, now: number): voi
 export function failIfOverdue(ledger: Held, intent: Intent, now: number): void {
   if (!ledger.intents.includes(intent) || now < deadlineOf(intent, now)) return;
   const { operation, state, receipt, lastFailure, detail, timeoutSeconds } = intent;
-  const ids = [receipt?.id, receipt?.taskId && `task ${receipt.taskId}`, detail].filter(Boolean).join(", ");
+  const nodes = some(
+    (operation.nodes ?? []).map(({ id }) => id),
+    20,
+  );
+  const ids = [nodes, receipt?.id, receipt?.taskId && `task ${receipt.taskId}`, detail].filter(Boolean).join(", ");
   const cause =
     state === "intended" && lastFailure ? `: ${lastFailure.code}: ${lastFailure.message}` : ids && ` (${ids})`;
   const message = `${operation.action} was not done after ${Math.round(timeoutSeconds / 60)} minutes${cause}`;

@@ -32,13 +32,18 @@ export function keeperOf(planning: Planning, { members, wanted }: Family): LiveP
   // The pool that a forced replacement made is not among the approved effects, so it is not replaced in turn.
   const isForced = (pool: LivePool): boolean =>
     members.length === 1 && !!replace?.includes(wanted.node_pool_name) && (approved?.includes(effectOf(pool)) ?? true);
+  // A spec that fits both alike is the earlier one, unless it comes with the request to replace.
+  const direction = replace?.includes(wanted.node_pool_name) ? -1 : 1;
   const ranked = members
     .map((pool) => {
       const differences = poolDifferences(planning, pool, wanted).filter(({ key }) => key !== "node_pool_name");
-      const mustGo = isForced(pool) || differences.some(({ change }) => change === "replace");
+      const mustGo =
+        isForced(pool) ||
+        (members.length > 1 && pool.state === "deleting") ||
+        differences.some(({ change }) => change === "replace");
       return { pool, mustGo, distance: differences.length + (mustGo ? 1000 : 0) };
     })
-    .sort((a, b) => a.distance - b.distance || b.pool.createdAt - a.pool.createdAt);
+    .sort((a, b) => a.distance - b.distance || direction * (a.pool.createdAt - b.pool.createdAt));
   return ranked.find(({ mustGo }) => !mustGo || goal === "sizes")?.pool;
 }
 
