@@ -1,0 +1,129 @@
+import { expect, test } from "vitest";
+import { DISTURBANCES } from "../support/disturbances.ts";
+import { actionsOf, Scenario } from "../support/scenario.ts";
+import { managed, pool, shop } from "../support/specs.ts";
+
+const batched = { scale_in: { batch_size: 2 } };
+const blue = shop(3, { ...batched, soc_enabled: false });
+const green = shop(3, { ...batched, soc_enabled: true });
+const apply = (spec, more = {}) => ({ action: "apply", spec, approve: true, ...more });
+const SWAP = [
+  "CreateClusterNodePool",
+  "RemoveNodePoolNodes",
+  "RemoveNodePoolNodes",
+  "DeleteClusterNodepool",
+  "ModifyClusterNodePool",
+];
+
+/** Also notes the fewest Ready nodes that the cluster ever has. */
+async function started(spec = blue, settings = {}) {
+  const cloud = await Scenario.start({ durationFactor: 0.1, ...settings });
+  await cloud.apply(spec);
+  const watch = { oldId: cloud.pool().id, fewestReady: Infinity };
+  cloud.onExchange = ({ at }) => {
+    watch.fewestReady = Math.min(
+      watch.fewestReady,
+      cloud.pools.flatMap(({ nodes }) => nodes).filter(({ readyAt }) => readyAt <= at).length,
+    );
+  };
+  return [cloud, watch];
+}
+
+function expectOnePool(cloud, watch, isNew) {
+  expect([cloud.poolNames, cloud.pool().id !== watch.oldId, cloud.pool().nodes.length]).toEqual([["web"], isNew, 3]);
+  expect([watch.fewestReady, cloud.undrained]).toEqual([3, []]);
+}
+
+test.each(DISTURBANCES)(
+  "the new pool is Ready before the old one is drained, and ends with its name (%s)",
+  async (_name, carryOut) => {
+    const [cloud, watch] = await started(blue, { allowDuplicateNames: true, joinSeconds: 200 });
+    expect(await cloud.tryApply(green)).toMatchObject({ status: "needs_approval", writes: [] });
+    const { status, writes } = await carryOut(cloud, apply(green));
+    expect([status, actionsOf(writes)]).toEqual(["succeeded", SWAP]);
+    expectOnePool(cloud, watch, true);
+  },
+);
+
+test.each([1, 2, 3, 4, 5])("it resumes from write %i with nothing but the tags", async (nth) => {
+  const [cloud, watch] = await started(blue, { allowDuplicateNames: true });
+  const from = cloud.exchanges.length;
+  await cloud.kill(apply(green), /./, nth);
+  cloud.loseStore();
+  await cloud.apply(green);
+  // A size or a name is absolute, and may be sent again.
+  const unrepeatable = (actions) => actions.filter((action) => action !== "ModifyClusterNodePool");
+  expect(unrepeatable(actionsOf(cloud.writes(from)))).toEqual(unrepeatable(SWAP));
+  expectOnePool(cloud, watch, true);
+});
+
+test.each([1, 2, 3])("the earlier spec, applied at write %i, goes back to the old pool", async (nth) => {
+  const [cloud, watch] = await started();
+  await cloud.kill(apply(green), /./, nth);
+  await cloud.apply(blue);
+  expectOnePool(cloud, watch, false);
+});
+
+test("the earlier spec goes back even if it never named the argument that changed", async () => {
+  const [cloud, watch] = await started(shop(3, batched));
+  await cloud.kill(apply(green), /./, 2);
+  await cloud.apply(shop(3, batched));
+  expectOnePool(cloud, watch, false);
+});
+
+test.each([
+  ["stock", { stock: { "ecs.g7.xlarge": 1 } }, { stock: {} }],
+  ["readiness", { nodesNeverJoin: true }, undefined],
+])("if the new pool lacks %s, the old one is untouched, however often it is tried", async (_name, trouble, mended) => {
+  const [cloud, watch] = await started();
+  const old = structuredClone(cloud.pool());
+  Object.assign(cloud.world.settings, trouble);
+  for (const request of [apply(green), { action: "resume", name: "shop" }])
+    expect((await cloud.request(request)).status).toBe("failed");
+  expect(cloud.pool()).toEqual(old);
+  Object.assign(cloud.world.settings, mended);
+  await (mended ? cloud.succeed({ action: "resume", name: "shop" }) : cloud.apply(blue));
+  expectOnePool(cloud, watch, !!mended);
+});
+
+test("the new pool has the present size and the settings that the spec leaves out", async () => {
+  const [cloud, watch] = await started(shop(3, { user_data: "echo hi", labels: [{ key: "a" }], tags: { env: "x" } }));
+  cloud.pool().blocks.scaling_group.tags.push({ key: "theirs", value: "1" });
+  await cloud.apply(shop(undefined, { soc_enabled: true, tags: {} }));
+  expectOnePool(cloud, watch, true);
+  expect(cloud.pool().blocks.kubernetes_config).toMatchObject({ user_data: "ZWNobyBoaQ==", labels: [{ key: "a" }] });
+  expect(
+    cloud
+      .pool()
+      .blocks.scaling_group.tags.map(({ key }) => key)
+      .sort(),
+  ).toEqual(["ackflow.owner", "ackflow.pool", "theirs"]);
+});
+
+test("an auto-scaling pool keeps its present size until the old one is gone", async () => {
+  const [cloud, watch] = await started();
+  const auto = (more) => shop(undefined, { scaling_config: { min_size: 1, max_size: 9 }, ...more });
+  await cloud.apply(auto());
+  const { writes } = await cloud.apply(auto({ soc_enabled: true }));
+  expect([writes[0], writes.at(-1)].map(({ body }) => body.auto_scaling.min_instances)).toEqual([3, 1]);
+  expectOnePool(cloud, watch, true);
+});
+
+test("--replace swaps a pool once, and the new one can be renamed and replaced again", async () => {
+  const [cloud, watch] = await started();
+  const retyped = shop(3, { ...batched, instance_types: ["ecs.g8i.xlarge"] });
+  expect(actionsOf((await cloud.apply(retyped, { replace: ["web"] })).writes)).toEqual(SWAP);
+  expectOnePool(cloud, watch, true);
+  expect(cloud.pool().nodes.map(({ type }) => type)).toEqual(Array(3).fill("ecs.g8i.xlarge"));
+  await cloud.apply(managed([pool("front", { desired_size: 3, renamed_from: "web" })]));
+  await cloud.apply(managed([pool("front", { desired_size: 3, soc_enabled: true })]));
+  expect([cloud.poolNames, watch.fewestReady]).toEqual([["front"], 3]);
+});
+
+test("a pool with attached instances is not replaced", async () => {
+  const [cloud] = await started(shop(undefined, { instances: ["i-own"] }));
+  expect(await cloud.request(apply(shop(undefined, { instances: ["i-own"], soc_enabled: true })))).toMatchObject({
+    status: "refused",
+    writes: [],
+  });
+});

@@ -1,0 +1,52 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
+
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "ackflow-test-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** The child sees none of this machine's credentials or proxies. */
+export function startNode(args, environment) {
+  const child = spawn(process.execPath, args, {
+    env: { PATH: process.env.PATH, ALIBABA_CLOUD_ECS_METADATA_DISABLED: "true", ...environment },
+  });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  return child;
+}
+
+export async function runNode(args, environment, input = "") {
+  const child = startNode(args, environment);
+  child.stdin.end(input);
+  const [stdout, stderr, [exit]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
+  return { stdout, stderr, exit };
+}
+
+/** The built command, with a home of its own. */
+export function commandLine() {
+  const home = scratchFolder();
+  const environment = { HOME: home, ACKFLOW_HOME: home };
+  const run = (...args) => runNode(["dist/cli/main.js", ...args], environment);
+  const json = async (...args) => {
+    const { stdout, exit } = await run(...args, "--json");
+    return { ...JSON.parse(stdout), exit };
+  };
+  return { home, run, json, start: (...args) => startNode(["dist/cli/main.js", ...args], environment) };
+}
+
+/** Resolves with all that the stream has said, once that matches. */
+export function heard(stream, pattern) {
+  let said = "";
+  return new Promise((resolve) => {
+    stream.on("data", (chunk) => {
+      said += chunk;
+      if (pattern.test(said)) resolve(said);
+    });
+  });
+}
