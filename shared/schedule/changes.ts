@@ -43,11 +43,13 @@ function periodSpans(schedule: Schedule, first: Day, last: Day): Span[] {
 
 function firingsOf(zone: string, { cron, size }: Step): (day: Day) => Change[] {
   const expression = parseCron(cron);
-  const { hour, minute } = expression.fields;
+  const { month, hour, minute } = expression.fields;
   const minutes = hour.values.flatMap((hours) => minute.values.map((rest) => hours * 60 + rest));
   const reason = `step ${cron}`;
   return (day) => {
-    if (!expression.includesDate(new Date(day * DAY_MS + (minutes[0] as number) * MINUTE_MS))) return [];
+    const first = new Date(day * DAY_MS + (minutes[0] as number) * MINUTE_MS);
+    // The month is the quicker test, and a yearly step has many days to go back through.
+    if (!month.values.some((one) => one === first.getUTCMonth() + 1) || !expression.includesDate(first)) return [];
     const instantOf = clockOf(zone, day);
     return minutes.map((time) => ({ at: instantOf(time), size, reason }));
   };

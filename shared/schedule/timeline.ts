@@ -27,9 +27,15 @@ export function timeline(pool: PoolSpec, freezes: Freeze[], from: number, to: nu
     .filter(({ size }, index, all) => size !== all[index - 1]?.size);
 }
 
-/** The schedule's first change after `now`, if there is one in the coming year. */
-export function nextScheduledChange(pool: PoolSpec, freezes: Freeze[], now: number): Change | undefined {
-  for (const days of [1, 16, 370]) {
+/** The schedule's first change after `now`, if there is one within `mostDays`. */
+export function nextScheduledChange(
+  pool: PoolSpec,
+  freezes: Freeze[],
+  now: number,
+  mostDays = 370,
+): Change | undefined {
+  // It is nearly always close, and looking far costs.
+  for (const days of [1, 16].filter((near) => near < mostDays).concat(mostDays)) {
     const [, next] = timeline(pool, freezes, now, now + days * DAY_MS);
     if (next) return next;
   }

@@ -74,15 +74,15 @@ export function wantedSizes(pools: PoolSpec[], overrides: Overrides, now: number
 }
 
 /** The next instant at which the wanted size differs, if nobody steps in. */
-export function nextChange(pool: PoolSpec, overrides: Overrides, now: number): Change | undefined {
+export function nextChange(pool: PoolSpec, overrides: Overrides, now: number, mostDays?: number): Change | undefined {
   const { freezes = [] } = overrides;
   const hold = standingHold(pool, overrides, now);
-  if (!hold) return nextScheduledChange(pool, freezes, now);
+  if (!hold) return nextScheduledChange(pool, freezes, now, mostDays);
   const end = holdEnd(hold, freezes);
   const after = end === undefined ? undefined : askedAt(pool, end);
   if (!after) return undefined;
   return after.size === hold.size
-    ? nextScheduledChange(pool, freezes, after.at)
+    ? nextScheduledChange(pool, freezes, after.at, mostDays)
     : { ...after, reason: "the hold ends" };
 }
 

@@ -5,6 +5,8 @@ export const MAX_NODES = 5000;
 export const MAX_DEPTH = 32;
 /** Of a schedule's periods or steps. */
 export const MAX_PERIODS = 50;
+/** The times of day in all the steps of a schedule. Every minute is 1,440. */
+export const MAX_FIRINGS = 1500;
 /** Of a schedule's own days off, and of its working days. */
 export const MAX_DATES = 1000;
 export const MAX_FREEZES = 100;

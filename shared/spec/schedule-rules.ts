@@ -1,6 +1,7 @@
 import type { Path, Report } from "../fields/report.ts";
+import { MAX_FIRINGS } from "./limits.ts";
 import { type PoolValues, sizeInSpec } from "./pool/table.ts";
-import type { FreezeSpec, Schedule } from "./schedule.ts";
+import { type FreezeSpec, parseCron, type Schedule } from "./schedule.ts";
 
 export const followsWorkdays = ({ periods = [] }: Schedule): boolean =>
   periods.some(({ days }) => days === "workdays" || days === "days_off");
@@ -21,6 +22,13 @@ function checkDays(schedule: Schedule, at: Path, report: Report): void {
     if (schedule[key]?.length)
       report.warn([...at, key], "takes effect only on periods whose days are workdays or days_off");
   }
+}
+
+function checkFirings({ steps = [] }: Schedule, at: Path, report: Report): void {
+  if (report.hasErrorAt(at)) return;
+  const fields = steps.map(({ cron }) => parseCron(cron).fields);
+  const firings = fields.reduce((sum, { hour, minute }) => sum + hour.values.length * minute.values.length, 0);
+  if (firings > MAX_FIRINGS) report.error(at, `fire up to ${firings} times a day; the limit is ${MAX_FIRINGS}`);
 }
 
 export function checkSchedule(pool: PoolValues, path: Path, report: Report): void {
@@ -47,6 +55,7 @@ export function checkSchedule(pool: PoolValues, path: Path, report: Report): voi
   if (/^Etc\/GMT[-+][1-9]/i.test(schedule.timezone ?? "")) {
     report.warn([...at, "timezone"], "has its sign reversed: Etc/GMT+8 is 8 hours behind UTC; name a place instead");
   }
+  checkFirings(schedule, [...at, "steps"], report);
   checkDays(schedule, at, report);
 }
 

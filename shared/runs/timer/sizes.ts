@@ -67,9 +67,9 @@ function nextVisit(accepted: Accepted, { setbacks }: Watch, now: number): number
   const frozenUntil = freezeAt(accepted.freezes ?? [], now)?.to;
   const times = [
     frozenUntil,
-    ...pools.map((pool) => nextChange(pool, accepted, now)?.at),
+    ...pools.map((pool) => nextChange(pool, accepted, now, 1)?.at),
     ...Object.values(setbacks).map(({ retryAt }) => (frozenUntil ? undefined : retryAt)),
-    // Daily in any case: the calendar may be running out, or an upgrade may have brought a new one.
+    // Daily in any case, so a day is far enough to look: the calendar may be running out, or an upgrade may have brought a new one.
     pools.some(({ schedule }) => schedule) ? (Math.floor(now / DAY_MS) + 1) * DAY_MS : undefined,
   ].filter((time) => time !== undefined);
   return times.length > 0 ? Math.min(...times) : undefined;
