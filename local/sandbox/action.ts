@@ -1,4 +1,4 @@
-import type { Fault } from "./settings.ts";
+import type { Fault, Settings } from "./settings.ts";
 import { duration, hexDigits, type Task, type Wire, type World } from "./world.ts";
 
 export interface Call {
@@ -21,6 +21,8 @@ export interface Action {
   check(call: Call): void;
   /** Undefined is a reply without a body. */
   handle(call: Call): unknown;
+  /** Whether its refusals come with the status 200. */
+  failsInside200?(settings: Settings): boolean;
 }
 
 /** What happens when a task's time is up. `task.error` is already set if a fault has doomed it. */
@@ -43,7 +45,7 @@ export const invalid = (message: string, code = "InvalidParameter"): Refusal => 
 export function startTask(
   call: Call,
   medianSeconds: number,
-  about: Pick<Task, "ending" | "type" | "clusterId" | "poolId"> & { details?: Wire },
+  about: Pick<Task, "ending" | "type" | "clusterId" | "poolId"> & { details?: Wire; id?: string },
 ): Task {
   const { world, now, fault } = call;
   const task: Task = {

@@ -87,6 +87,6 @@ export function dispatch(action: Action, given: Omit<Call, "fault">): Answer {
     return { status: 200, accepted: true, body: stamped, lost };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return { ...refuse(error, isRpc), lost };
+    return { ...refuse(error, isRpc), ...(action.failsInside200?.(world.settings) && { status: 200 }), lost };
   }
 }

@@ -8,6 +8,8 @@ import { taskActions } from "./ack/tasks.ts";
 import { versionActions, versionEndings } from "./ack/versions.ts";
 import type { Action, Ending } from "./action.ts";
 import { computeActions } from "./compute.ts";
+import { efloClusterActions, efloClusterEndings } from "./eflo/clusters.ts";
+import { efloNodeActions, efloNodeEndings } from "./eflo/nodes.ts";
 import { kmsActions } from "./kms.ts";
 import { vpcActions } from "./vpc.ts";
 
@@ -23,6 +25,8 @@ export const ACTIONS: Action[] = [
   ...vpcActions,
   ...computeActions,
   ...kmsActions,
+  ...efloClusterActions,
+  ...efloNodeActions,
 ];
 
 export const ENDINGS: Record<string, Ending> = {
@@ -32,4 +36,6 @@ export const ENDINGS: Record<string, Ending> = {
   ...versionEndings,
   ...poolEndings,
   ...nodeEndings,
+  ...efloClusterEndings,
+  ...efloNodeEndings,
 };

@@ -1,5 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
 import type { AckState } from "./ack/state.ts";
+import type { EfloState } from "./eflo/state.ts";
 import { Settings, type SettingsInput } from "./settings.ts";
 
 /** A request or reply as it is on the wire. */
@@ -25,7 +26,7 @@ export interface Task {
 }
 
 /** Everything that the simulated cloud holds. It is plain JSON, so that a rehearsal can be kept on disk. */
-export interface World extends AckState {
+export interface World extends AckState, EfloState {
   id: string;
   settings: Settings;
   draws: number;
@@ -43,6 +44,7 @@ export function createWorld(settings: SettingsInput = {}): World {
     running: [],
     clusters: {},
     instances: {},
+    efloClusters: {},
   };
 }
 

@@ -18,10 +18,19 @@ export interface CallInput {
   ids?: string[];
   /** A list or object travels as one JSON text. */
   query?: Record<string, unknown>;
+  /** JSON for an ROA call. For an RPC call it is a form, whose fields travel as those of the query do. */
   body?: unknown;
 }
 
 /** Sends each request once, and fails with a CloudError. Replies are as on the wire. */
 export interface Cloud {
   call<Reply>(region: string, api: Api, input?: CallInput): Promise<Reply>;
+}
+
+/** Parameters as they travel. */
+export function asTexts(parameters: object = {}): Record<string, string> {
+  const given = Object.entries(parameters).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(
+    given.map(([key, value]) => [key, typeof value === "object" ? JSON.stringify(value) : String(value)]),
+  );
 }

@@ -70,3 +70,24 @@ export const VPC = rpcApis("vpc", "2016-04-28", "DescribeVSwitchAttributes");
 export const ECS = rpcApis("ecs", "2014-05-26", "DescribeInstances", "DescribeAvailableResource");
 export const ESS = rpcApis("ess", "2014-08-28", "DescribeScalingInstances");
 export const KMS = rpcApis("kms", "2016-01-20", "Decrypt");
+export const EFLO = rpcApis(
+  "eflo-controller",
+  "2022-12-15",
+  "CreateCluster",
+  "DescribeCluster",
+  "ListClusters",
+  "DeleteCluster",
+  "ChangeResourceGroup",
+  "TagResources",
+  "UntagResources",
+  "ListTagResources",
+  "DescribeTask",
+  "ExtendCluster",
+  "ShrinkCluster",
+  "ListClusterNodes",
+  "CreateNodeGroup",
+  "UpdateNodeGroup",
+  "DeleteNodeGroup",
+  "ListNodeGroups",
+  "DescribeNodeGroup",
+);

@@ -2,8 +2,8 @@ import CsModule from "@alicloud/cs20151215";
 import CoreModule, { $OpenApiUtil } from "@alicloud/openapi-core";
 import { RuntimeOptions } from "@darabonba/typescript";
 import { UserError } from "../runtime/user-error.ts";
-import type { Api, CallInput, Cloud } from "./api.ts";
-import { toCloudError } from "./errors.ts";
+import { type Api, asTexts, type CallInput, type Cloud } from "./api.ts";
+import { throwIfFailed, toCloudError } from "./errors.ts";
 
 // Node gives the whole CommonJS module as the default import; bundlers give the class.
 const CsClient = CsModule.default ?? CsModule;
@@ -30,10 +30,11 @@ const CALL_LIMIT_MS = 20_000;
 const hostOf = ({ product, host }: Api, region: string): string | undefined =>
   product === "cs" ? undefined : (host ?? `${product}.{}.aliyuncs.com`).replace("{}", region);
 
-function requestOf({ query = {}, body }: CallInput): $OpenApiUtil.OpenApiRequest {
-  const given = Object.entries(query).filter(([, value]) => value !== undefined);
-  const texts = given.map(([key, value]) => [key, typeof value === "object" ? JSON.stringify(value) : String(value)]);
-  return new $OpenApiUtil.OpenApiRequest({ query: Object.fromEntries(texts), body });
+function requestOf({ style }: Api, { query, body }: CallInput): $OpenApiUtil.OpenApiRequest {
+  return new $OpenApiUtil.OpenApiRequest({
+    query: asTexts(query),
+    body: style === "RPC" && body ? asTexts(body) : body,
+  });
 }
 
 function paramsOf({ action, version, style, method, path, reply }: Api, ids: string[] = []): $OpenApiUtil.Params {
@@ -74,7 +75,8 @@ export function createCloud({ credentials, endpoint }: CloudSettings): Cloud {
       });
       const client = api.product === "cs" ? new CsClient(config) : new CoreClient(config);
       try {
-        const { body } = await client.callApi(paramsOf(api, input.ids), requestOf(input), new RuntimeOptions({}));
+        const { body } = await client.callApi(paramsOf(api, input.ids), requestOf(api, input), new RuntimeOptions({}));
+        if (api.product === "eflo-controller") throwIfFailed(body);
         return (api.reply === "none" ? {} : (body ?? {})) as Reply;
       } catch (error) {
         throw toCloudError(error, api.action, input.body);

@@ -54,6 +54,27 @@ function passwordsIn(value: unknown, key = ""): string[] {
     : [];
 }
 
+/** A password as it is, inside JSON, and inside a URL. */
+function spellingsOf(password: string): string[] {
+  const escaped = JSON.stringify(password).slice(1, -1);
+  return [encodeURIComponent(escaped), JSON.stringify(escaped).slice(1, -1), escaped, password];
+}
+
+/** Eflo and Apsara Stack can report a failure inside a 200. It is thrown in the form of the SDK's errors. */
+export function throwIfFailed(reply: unknown, status = 200): void {
+  const body = isObject(reply) ? reply : {};
+  const given = body.errorCode || body.asapiErrorCode || body.Code || body.code;
+  const isFine = body.asapiSuccess !== false && body.success !== false && /^(success|ok|200|0)$/i.test(`${given ?? 0}`);
+  if (isFine && status < 300) return;
+  const code = String(given ?? "UnknownError");
+  const message = body.errorMessage || body.asapiErrorMessage || body.Message || body.message || `status ${status}`;
+  // A gateway that gave up on the service behind it does not know what became of the request.
+  const isUnsure = /Internal|Time.?out|Unavailable|Unknown|ServerError|^5\d\d$/i.test(code);
+  const requestId = body.RequestId ?? body.requestId ?? body.asapiRequestId;
+  const statusCode = status >= 400 ? status : isUnsure ? 500 : 400;
+  throw Object.assign(new Error(code), { code, statusCode, data: { message, requestId } });
+}
+
 /** From whatever the SDK threw. The cloud may quote the request, so its passwords are taken out. */
 export function toCloudError(thrown: unknown, action: string, requestBody: unknown): CloudError {
   const { statusCode, data, name, message, code } = thrown as Error & {
@@ -65,7 +86,9 @@ export function toCloudError(thrown: unknown, action: string, requestBody: unkno
   // The SDK writes "undefined" for what the reply lacks, and throws a bare SyntaxError for an HTML or empty one.
   const cloudCode = code && code !== "undefined" ? code : name === "SyntaxError" ? "UnreadableReply" : name;
   const words = name === "SyntaxError" ? "the reply was not JSON" : String(body.message ?? body.Message ?? message);
-  const clean = passwordsIn(requestBody).reduce((text, password) => text.replaceAll(password, "(secret)"), words);
+  const clean = passwordsIn(requestBody)
+    .flatMap(spellingsOf)
+    .reduce((text, password) => text.replaceAll(password, "(secret)"), words);
   const requestId = (body.requestId ?? body.RequestId) as string | undefined;
   return new CloudError(classify(statusCode, cloudCode, clean), {
     code: cloudCode,

@@ -1,5 +1,6 @@
 import type { KindName } from "../spec/kinds.ts";
 import { ack } from "./ack/kind.ts";
 import type { Kind } from "./contract.ts";
+import { eflo } from "./eflo/kind.ts";
 
-export const KINDS: Record<KindName, Kind> = { managed: ack, dedicated: ack };
+export const KINDS: Record<KindName, Kind> = { managed: ack, dedicated: ack, eflo };

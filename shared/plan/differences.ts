@@ -15,13 +15,16 @@ export interface Compared {
   rows: Table;
   wanted: JsonObject;
   live: JsonObject;
+  /** The other way out of a change to a fixed argument. */
+  otherwise?: string;
 }
 
 /**
  * The differences of a resource that exists. Fixed ones are refused. What cannot be read and was not sent by us is
  * taken to be as the spec says, so that a later edit shows.
  */
-export function compare(plan: Plan, memory: Memory, { id, path, rows, wanted, live }: Compared): Difference[] {
+export function compare(plan: Plan, memory: Memory, compared: Compared): Difference[] {
+  const { id, path, rows, wanted, live, otherwise = "create a cluster under a new spec name" } = compared;
   const { differences, unknown } = diff(rows, wanted, live, memory.known[id]?.sent);
   const prints = fingerprints(rows, wanted);
   const values = Object.fromEntries(unknown.map((name) => [name, prints[name] as string]));
@@ -32,11 +35,7 @@ export function compare(plan: Plan, memory: Memory, { id, path, rows, wanted, li
   for (const { path: name, from, change } of differences) {
     if (change !== "fixed") continue;
     const restore = from === undefined ? "restore the former value" : `restore ${quote(from)}`;
-    plan.refuse(
-      "FixedArgument",
-      `${path}.${name}`,
-      `is fixed at creation; ${restore}, or create a cluster under a new spec name`,
-    );
+    plan.refuse("FixedArgument", `${path}.${name}`, `is fixed at creation; ${restore}, or ${otherwise}`);
   }
   return differences.filter(({ change }) => change !== "fixed");
 }

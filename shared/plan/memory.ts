@@ -3,7 +3,7 @@ import type { ScaleIn } from "../spec/pool/table.ts";
 
 /** What we know of one of our cloud resources, beyond what the cloud gives back. */
 export interface Known {
-  role?: "cluster" | "pool";
+  role?: "cluster" | "pool" | "group";
   name?: string;
   sent?: Sent;
   /** The tags that came from the spec. Any other is somebody else's. */
@@ -14,6 +14,8 @@ export interface Known {
   kubelet?: string;
   /** A fingerprint of the `upgrade_policy` that was last carried out. */
   upgradePolicy?: string;
+  /** An Eflo node whose failure to join was ignored. */
+  failedToJoin?: boolean;
   /** A pool that has left the spec is still taken away as the spec asked. */
   removal?: { scale_in?: ScaleIn; force_delete?: boolean };
 }

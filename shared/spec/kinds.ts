@@ -4,6 +4,8 @@ import type { Table } from "../fields/table.ts";
 import { dedicatedType } from "./cluster/dedicated.ts";
 import { managedType } from "./cluster/managed.ts";
 import { checkDedicated, checkManaged } from "./cluster/rules.ts";
+import { checkEflo } from "./eflo/rules.ts";
+import { efloType } from "./eflo/table.ts";
 import { checkPool } from "./pool/rules.ts";
 import { poolType } from "./pool/table.ts";
 
@@ -51,6 +53,15 @@ export const SPEC_KINDS = {
       check: checkDedicated,
     },
     pool,
+  },
+  eflo: {
+    cluster: {
+      terraformName: "alicloud_eflo_cluster",
+      title: "Eflo clusters",
+      page: "eflo-cluster",
+      type: efloType,
+      check: checkEflo,
+    },
   },
 } satisfies Record<string, SpecKind>;
 

@@ -1,0 +1,145 @@
+import { EFLO } from "../../cloud/apis.ts";
+import type { Tags } from "../../fields/collections.ts";
+import { fingerprints } from "../../fields/diff.ts";
+import { encodeValues } from "../../fields/wire.ts";
+import type { EfloParams } from "../../plan/eflo/actions.ts";
+import { isFailedState } from "../../plan/eflo/observed.ts";
+import type { Lesson } from "../../plan/memory.ts";
+import { efloRows, type GroupValues } from "../../spec/eflo/table.ts";
+import { OWNER_TAG } from "../../spec/tags.ts";
+import { failed, settling } from "../ack/tasks.ts";
+import type { Outcome, Performer, Receipt, Site } from "../contract.ts";
+import { knownGroup } from "./groups.ts";
+import { awaitJoined, knownNodes, withClearPasswords } from "./nodes.ts";
+import { describeCluster, findClusters, listGroups, readNodes, readTags, tagTarget } from "./read.ts";
+import { doneIf, type EfloTask, followTask, write } from "./tasks.ts";
+
+type Creation = EfloParams["create-cluster"];
+
+const numberedTags = (tags: Tags): Tags =>
+  Object.fromEntries(
+    Object.entries(tags).flatMap(([key, value], index) => [
+      [`Tag.${index + 1}.Key`, key],
+      [`Tag.${index + 1}.Value`, value],
+    ]),
+  );
+
+const nodesOf = ({ values }: Creation): NonNullable<GroupValues["nodes"]> =>
+  (values.node_groups ?? []).flatMap(({ nodes }) => nodes ?? []);
+
+function lessonOf(params: Creation, id: string): Lesson {
+  const { cluster_name: name, tags = {} } = params.values;
+  const sent = { values: fingerprints(efloRows, params.values), complete: true };
+  return {
+    known: { [id]: { role: "cluster", name, sent, tagKeys: Object.keys(tags) }, ...knownNodes(nodesOf(params)) },
+  };
+}
+
+/** Any trace of the cluster. Undefined means that there is none. */
+async function lookFor(site: Site, params: Creation): Promise<Outcome | undefined> {
+  const { ours, namesakes, unfound } = await findClusters(site, params.owner, params.values.cluster_name);
+  const [found] = ours;
+  if (found)
+    return { state: "pending", receipt: { id: found.id, taskId: found.taskId }, lesson: lessonOf(params, found.id) };
+  const mayBeOurs = unfound.length > 0 || namesakes.some(({ owner, state }) => !owner && state === "initializing");
+  if (mayBeOurs) return { state: "pending", detail: "a cluster of its name is appearing" };
+  return namesakes[0] && { state: "outdated", why: `${namesakes[0].id} has taken its name` };
+}
+
+async function awaitCreated(site: Site, params: Creation, receipt: Receipt, task?: EfloTask): Promise<Outcome> {
+  const clusterId = receipt.id as string;
+  const { state = "not visible yet" } = (await describeCluster(site, clusterId)) ?? {};
+  if (isFailedState(state) || state === "deleting") return failed("ClusterCreationFailed", `${clusterId} is ${state}`);
+  if (state !== "running") return { state: "pending", detail: state };
+  const { node_groups = [], ignore_failed_node_tasks } = params.values;
+  const listed = await listGroups(site, clusterId);
+  const groups = node_groups.flatMap((values) => {
+    const id = listed.find(({ name }) => name === values.node_group_name)?.id;
+    return id ? [[id, knownGroup(values)]] : [];
+  });
+  const outcome =
+    (groups.length < node_groups.length && settling(site, receipt, "groupsUnlistedAt", "waiting for its groups")) ||
+    (await awaitJoined(site, receipt, { clusterId, nodes: nodesOf(params), ignore_failed_node_tasks }, task));
+  return { ...outcome, lesson: { known: { ...Object.fromEntries(groups), ...outcome.lesson?.known } } };
+}
+
+export const createCluster: Performer<Creation> = {
+  whenLost:
+    "Eflo would create a second cluster of the same name, so ackflow does not ask twice. Look for it in the Lingjun console. " +
+    "The next apply takes it up if it is there, and creates it if it is not.",
+
+  async prepare(site, params) {
+    const trace = await lookFor(site, params);
+    if (trace) return trace;
+    const { values, owner } = params;
+    const groups: GroupValues[] = [];
+    for (const group of values.node_groups ?? [])
+      groups.push({ ...group, nodes: group.nodes && (await withClearPasswords(site, group.nodes)) });
+    const body = encodeValues(efloRows, { ...values, node_groups: groups.length > 0 ? groups : undefined });
+    return write(site, EFLO.CreateCluster, {
+      query: numberedTags({ ...values.tags, [OWNER_TAG]: owner }),
+      body: { ...body, IgnoreFailedNodeTasks: values.ignore_failed_node_tasks },
+    });
+  },
+
+  async check(site, params, receipt) {
+    if (!receipt.id) return (await lookFor(site, params)) ?? { state: "absent" };
+    const outcome = await followTask(site, receipt, params.values.ignore_failed_node_tasks, (task) =>
+      awaitCreated(site, params, receipt, task),
+    );
+    return { ...outcome, lesson: { known: { ...lessonOf(params, receipt.id).known, ...outcome.lesson?.known } } };
+  },
+};
+
+export const tagCluster: Performer<EfloParams["tag-cluster"]> = {
+  async prepare(site, { clusterId, set, unset = [] }) {
+    const keys = Object.fromEntries(unset.map((key, index) => [`TagKey.${index + 1}`, key]));
+    const query = { ...tagTarget(site, clusterId), ...(set ? numberedTags(set) : keys) };
+    return write(site, set ? EFLO.TagResources : EFLO.UntagResources, { query });
+  },
+
+  async check(site, { clusterId, set = {}, unset = [] }, receipt) {
+    const tags = await readTags(site, clusterId);
+    const isSet = Object.entries(set).every(([key, value]) => tags[key] === value);
+    return doneIf(receipt, isSet && !unset.some((key) => Object.hasOwn(tags, key)));
+  },
+};
+
+export const moveCluster: Performer<EfloParams["update-cluster"]> = {
+  async prepare(site, { clusterId, resourceGroupId }) {
+    const resource = { ResourceId: clusterId, ResourceRegionId: site.region, ResourceType: "Cluster" };
+    return write(site, EFLO.ChangeResourceGroup, { query: { ...resource, ResourceGroupId: resourceGroupId } });
+  },
+
+  check: async (site, { clusterId, resourceGroupId }, receipt) =>
+    doneIf(receipt, (await describeCluster(site, clusterId))?.values.resource_group_id === resourceGroupId),
+};
+
+export const deleteCluster: Performer<EfloParams["delete-cluster"]> = {
+  async prepare(site, { clusterId }) {
+    const cluster = await describeCluster(site, clusterId);
+    if (!cluster) return { state: "outdated", why: "it was not found" };
+    if (cluster.state === "deleting") return { state: "pending" };
+    const [node] = await readNodes(site, clusterId);
+    if (node) return { state: "outdated", why: `it still has the node ${node.id}` };
+    return write(site, EFLO.DeleteCluster, { body: { ClusterId: clusterId } });
+  },
+
+  async check(site, { clusterId }, receipt) {
+    const cluster = await describeCluster(site, clusterId);
+    // There is no task to confirm it, so not-found has to hold for a while.
+    if (!cluster)
+      return (
+        settling(site, receipt, "notFoundAt", "confirming", 30_000) ?? { state: "done", lesson: { gone: [clusterId] } }
+      );
+    if (cluster.state === "deleting")
+      return { state: "pending", detail: "deleting", receipt: { notFoundAt: undefined } };
+    if (!receipt.accepted) return { state: "absent" };
+    const stuck = failed(
+      "DeleteFailed",
+      `it is ${cluster.state} after the delete`,
+      "Look at it in the Lingjun console.",
+    );
+    return settling(site, receipt, "stillThereAt", cluster.state) ?? stuck;
+  },
+};

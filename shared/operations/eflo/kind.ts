@@ -1,0 +1,58 @@
+import type { JsonObject } from "../../fields/json.ts";
+import type { EfloAction, EfloParams } from "../../plan/eflo/actions.ts";
+import { type EfloCluster, type EfloGroup, type EfloInput, efloNameOf } from "../../plan/eflo/observed.ts";
+import { planEflo } from "../../plan/eflo/planner.ts";
+import type { Kind, Performer, Site, Survey } from "../contract.ts";
+import { createCluster, deleteCluster, moveCluster, tagCluster } from "./cluster.ts";
+import { createGroup, deleteGroup, updateGroup } from "./groups.ts";
+import { extendGroup, shrinkGroup } from "./nodes.ts";
+import { findClusters, readGroups } from "./read.ts";
+import { readTask } from "./tasks.ts";
+
+const performers: { [Action in EfloAction]: Performer<EfloParams[Action]> } = {
+  "create-cluster": createCluster,
+  "adopt-cluster": tagCluster,
+  "tag-cluster": tagCluster,
+  "update-cluster": moveCluster,
+  "delete-cluster": deleteCluster,
+  "create-group": createGroup,
+  "update-group": updateGroup,
+  "delete-group": deleteGroup,
+  "extend-group": extendGroup,
+  "shrink-group": shrinkGroup,
+};
+
+function outputsOf({ id, name, state, createTime, values }: EfloCluster, groups: EfloGroup[]): JsonObject {
+  const described = groups.map((group) => [
+    group.name,
+    {
+      node_group_id: group.id,
+      nodes: group.nodes.map((node) => ({ id: node.id, hostname: node.values.hostname, status: node.state })),
+    },
+  ]);
+  return {
+    cluster_id: id,
+    name,
+    status: state,
+    create_time: createTime,
+    resource_group_id: values.resource_group_id,
+    node_groups: Object.fromEntries(described),
+  };
+}
+
+async function survey(site: Site, input: EfloInput): Promise<Survey> {
+  const found = await findClusters(site, input.owner, efloNameOf(input.spec));
+  const cluster = found.ours[0] ?? found.namesakes[0];
+  const [groups, task] = await Promise.all([
+    cluster && cluster.state !== "deleting" ? readGroups(site, cluster.id) : [],
+    cluster?.taskId ? readTask(site, cluster.taskId) : undefined,
+  ]);
+  return {
+    plan: planEflo(input, { ...found, groups, task: task?.state }),
+    outputs: async () => (found.ours[0] ? outputsOf(found.ours[0], groups) : {}),
+    nodesOf: () => [],
+  };
+}
+
+/** Lingjun clusters. */
+export const eflo: Kind = { survey, performers };

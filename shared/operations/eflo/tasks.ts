@@ -1,0 +1,86 @@
+import type { Api, CallInput } from "../../cloud/api.ts";
+import { EFLO } from "../../cloud/apis.ts";
+import { hasTrouble } from "../../cloud/errors.ts";
+import { some } from "../../plan/phrases.ts";
+import { settling } from "../ack/tasks.ts";
+import type { Outcome, Receipt, Site, Write } from "../contract.ts";
+
+interface Part {
+  StepName?: string;
+  StepState?: string;
+  TaskId?: string;
+  TaskState?: string;
+  Message?: string;
+  SubTasks?: Part[];
+}
+
+export interface EfloTask {
+  state: "running" | "failed" | "succeeded";
+  /** The step under way. */
+  progress?: string;
+  /** What failed. A task can succeed and still have some. */
+  complaints: string[];
+}
+
+export function write(site: Site, api: Api, input: CallInput, receipt?: Receipt): Write {
+  const send = async (): Promise<Receipt> => {
+    const reply = await site.call<Record<string, string | undefined>>(api, input);
+    return { taskId: reply.TaskId || undefined, requestId: reply.RequestId, id: reply.NodeGroupId ?? reply.ClusterId };
+  };
+  return { state: "ready", receipt, send };
+}
+
+// Tasks spell it execution_fail, and steps execution_failed.
+const hasFailed = ({ StepState, TaskState }: Part): boolean => /fail|cancel/.test(StepState ?? TaskState ?? "");
+
+function complaintsOf(step: Part): string[] {
+  const failedParts = (step.SubTasks ?? []).filter(hasFailed);
+  const parts = failedParts.length > 0 ? failedParts : [step].filter(hasFailed);
+  return parts.map(({ Message, TaskId }) => `${step.StepName}: ${Message || `${TaskId ?? "the step"} failed`}`);
+}
+
+/** Undefined for a task that cannot be read. The code for an unknown or expired one is not documented. */
+export async function readTask(site: Site, id: string): Promise<EfloTask | undefined> {
+  const task = await site
+    .call<Part & { Steps?: Part[] }>(EFLO.DescribeTask, { body: { TaskId: id } })
+    .catch((error) => {
+      if (hasTrouble(error, "not-found", "rejected")) return undefined;
+      throw error;
+    });
+  if (!task?.TaskState) return undefined;
+  const steps = task.Steps ?? [];
+  const state = hasFailed(task) ? "failed" : task.TaskState === "execution_success" ? "succeeded" : "running";
+  const current = steps.findIndex((step) => step.StepState !== "execution_success" && !hasFailed(step));
+  return {
+    state,
+    progress: current < 0 ? task.TaskState : `step ${current + 1} of ${steps.length}: ${steps[current]?.StepName}`,
+    complaints: [...(state === "failed" ? [task.Message || "the task failed"] : []), ...steps.flatMap(complaintsOf)],
+  };
+}
+
+/**
+ * Follows the write's task while there is one, and then leaves the verdict to `look`, which reads the resource.
+ * `look` gets the task if it has succeeded. A failure inside it ends the run, unless `ignoresFailedNodes`.
+ */
+export async function followTask(
+  site: Site,
+  receipt: Receipt,
+  ignoresFailedNodes: boolean | undefined,
+  look: (task?: EfloTask) => Promise<Outcome>,
+): Promise<Outcome> {
+  const { taskId } = receipt;
+  if (!taskId) return look();
+  const task = await readTask(site, taskId);
+  if (!task) return settling(site, receipt, "taskMissingAt", "its task cannot be read") ?? look();
+  if (task.state === "running") return { state: "pending", detail: task.progress, receipt: { taskId } };
+  const message = some(task.complaints, 100);
+  if (task.state === "failed") return { state: "failed", failure: { code: "TaskFailed", message } };
+  if (!message || ignoresFailedNodes) return look(task);
+  const remedy = "Mend the node and apply again, or set ignore_failed_node_tasks: true to go on without it.";
+  return { state: "failed", failure: { code: "NodeFailed", message, remedy } };
+}
+
+/** For a write that has no task and is safe to repeat. That it stuck is for the next plan to prove. */
+export const doneIf = (receipt: Receipt, isApplied: boolean): Outcome => ({
+  state: isApplied || receipt.accepted ? "done" : "absent",
+});

@@ -1,0 +1,153 @@
+import { type GroupValues, groupRows, type NodeValues, nodeRows } from "../../spec/eflo/table.ts";
+import { changesOnCreation } from "../creation.ts";
+import { compare } from "../differences.ts";
+import { count, some } from "../phrases.ts";
+import { changesOf, type Operation, PHASE } from "../plan.ts";
+import { operation } from "./actions.ts";
+import { type EfloGroup, type EfloNode, isFailedState, isPassingState, type Planning } from "./observed.ts";
+
+export function shrinking({ input, cluster }: Planning, group: EfloGroup, nodes: EfloNode[], why: string): Operation[] {
+  if (nodes.length === 0) return [];
+  const ids = nodes.map(({ id }) => id);
+  const { ignore_failed_node_tasks } = input.spec.cluster ?? {};
+  const params = { clusterId: cluster.id, groupId: group.id, ids, ignore_failed_node_tasks };
+  return [
+    operation("shrink-group", `group ${group.name}`, params, {
+      reason: `takes out ${count(ids.length, "node")}; Eflo does not drain them, and their data is lost`,
+      nodes: ids.map((id) => ({ id, why })),
+      effects: ids.map((id) => `take node ${id} out of group ${group.name} (${group.id})`),
+      leaves: ids.map((id) => ({ id, type: "Lingjun node", why: "free again, and still paid for" })),
+    }),
+  ];
+}
+
+function extension(planning: Planning, wanted: GroupValues, nodes: NodeValues[], group?: EfloGroup): Operation[] {
+  const { input, cluster, groups } = planning;
+  const { networks, ignore_failed_node_tasks } = input.spec.cluster ?? {};
+  const taken = new Set(groups.flatMap((other) => other.nodes.map(({ id }) => id)));
+  const extend = (joining: NodeValues[], isMove: boolean): Operation[] => {
+    const { zone_id, user_data } = { ...group?.values, ...wanted };
+    const settings = { nodes: joining, zone_id, user_data, networks, ignore_failed_node_tasks };
+    const params = group && !isMove ? { clusterId: cluster.id, groupId: group.id, ...settings } : undefined;
+    const details = {
+      reason: `installs and adds ${count(joining.length, "node")}`,
+      nodes: joining.map(({ node_id: id }) => ({ id, why: isMove ? "moves here from another group" : "is in nodes" })),
+      ...(isMove && { phase: PHASE.last }),
+    };
+    return joining.length > 0 ? [operation("extend-group", `group ${wanted.node_group_name}`, params, details)] : [];
+  };
+  return [false, true].flatMap((isMove) =>
+    extend(
+      nodes.filter(({ node_id }) => taken.has(node_id) === isMove),
+      isMove,
+    ),
+  );
+}
+
+function planNodes(planning: Planning, wanted: GroupValues, path: string, group?: EfloGroup): void {
+  const { plan, input } = planning;
+  if (!wanted.nodes) return;
+  const live = new Map(group?.nodes.map((node) => [node.id, node]));
+  const missing: NodeValues[] = [];
+  for (const [index, values] of wanted.nodes.entries()) {
+    const { node_id: id } = values;
+    const [node, at] = [live.get(id), `${path}.nodes[${index}]`];
+    live.delete(id);
+    if (node) {
+      const otherwise = "take the node out with one apply and add it with the next";
+      compare(plan, input.memory, { id, path: at, rows: nodeRows, wanted: values, live: node.values, otherwise });
+      if (isPassingState(node.state)) plan.waits.push(`node ${id} is ${node.state}`);
+      if (isFailedState(node.state)) plan.warn(at, `${id} is ${node.state}; to install it again, ${otherwise}`);
+    } else if (input.isFirst || !input.memory.known[id]?.failedToJoin) {
+      // A failure that was ignored holds for the rest of its run. The next run tries again.
+      plan.lessons.push({ forget: input.memory.known[id]?.failedToJoin ? [id] : [] });
+      missing.push(values);
+    }
+  }
+  plan.add(...extension(planning, wanted, missing, group));
+  if (group) plan.add(...shrinking(planning, group, [...live.values()], "is not in nodes"));
+}
+
+function planNewGroup({ plan, cluster }: Planning, { nodes: _nodes, ...values }: GroupValues, path: string): void {
+  for (const key of ["zone_id", "machine_type", "image_id"] as const)
+    if (!values[key]) plan.refuse("MissingArgument", `${path}.${key}`, "is needed to add the group to a cluster");
+  const details = { reason: "does not exist yet", changes: changesOnCreation(groupRows, values) };
+  plan.add(operation("create-group", `group ${values.node_group_name}`, { clusterId: cluster.id, values }, details));
+}
+
+function planGroupUpdate(planning: Planning, wanted: GroupValues, path: string, group: EfloGroup): void {
+  const { plan, input, cluster } = planning;
+  const compared = { id: group.id, path, rows: groupRows, wanted, live: group.values };
+  const differences = compare(plan, input.memory, { ...compared, otherwise: "give the group a new name" });
+  if (differences.length === 0) return;
+  const values = Object.fromEntries(differences.map(({ key }) => [key, wanted[key as keyof GroupValues]]));
+  plan.add(
+    operation(
+      "update-group",
+      `group ${group.name}`,
+      { clusterId: cluster.id, groupId: group.id, values },
+      {
+        reason: `changes in place; only new nodes get it, not its ${count(group.nodes.length, "existing node")}`,
+        changes: changesOf(differences),
+      },
+    ),
+  );
+}
+
+/** Groups carry no tags. As with a tag, one that is not in the spec goes only if it once came from the spec. */
+function planDepartures(planning: Planning, wanted: GroupValues[], others: EfloGroup[]): void {
+  const { plan, input, cluster } = planning;
+  const wantedIds = new Set(wanted.flatMap(({ nodes = [] }) => nodes.map(({ node_id }) => node_id)));
+  for (const group of others) {
+    const what = `group ${group.name} (${group.id})`;
+    if (input.memory.known[group.id]?.role === "group") {
+      const details = { reason: "has left the spec", effects: [`delete ${what}`] };
+      plan.add(
+        ...shrinking(planning, group, group.nodes, "its group has left the spec"),
+        operation("delete-group", `group ${group.name}`, { clusterId: cluster.id, groupId: group.id }, details),
+      );
+      continue;
+    }
+    const held = group.nodes.map(({ id }) => id).filter((id) => wantedIds.has(id));
+    const advice = "to manage it, list it in node_groups";
+    if (held.length > 0) plan.refuse("NotOurs", "cluster.node_groups", `${some(held)} is in ${what}; ${advice}`);
+    else plan.warn("cluster.node_groups", `${what} is not known to have come from the spec, and stays; ${advice}`);
+  }
+}
+
+export function planGroups(planning: Planning): void {
+  const { plan, input, groups } = planning;
+  const { known } = input.memory;
+  const wanted = input.spec.cluster?.node_groups;
+  if (!wanted) return;
+  for (const [id, { role, name }] of Object.entries(known)) {
+    if (role !== "group" || groups.some((group) => group.id === id)) continue;
+    plan.doubts.push(`group ${name} (${id}) was not found`);
+    plan.lessons.push({ forget: [id] });
+  }
+  const others = new Set(groups.toSorted((a, b) => Number(b.id in known) - Number(a.id in known)));
+  for (const [index, values] of wanted.entries()) {
+    const path = `cluster.node_groups[${index}]`;
+    const group = [...others].find(({ name }) => name === values.node_group_name);
+    if (group) {
+      others.delete(group);
+      plan.lessons.push({ known: { [group.id]: { role: "group", name: group.name } } });
+      planGroupUpdate(planning, values, path, group);
+    } else {
+      planNewGroup(planning, values, path);
+    }
+    planNodes(planning, values, path, group);
+  }
+  planDepartures(planning, wanted, [...others]);
+  const unlisted = wanted.filter(({ nodes }) => !nodes).map(({ node_group_name }) => node_group_name);
+  const listedIds = new Set(wanted.flatMap(({ nodes = [] }) => nodes.map(({ node_id }) => node_id)));
+  for (const { name, nodes } of groups.filter((group) => unlisted.includes(group.name))) {
+    const held = nodes.map(({ id }) => id).filter((id) => listedIds.has(id));
+    if (held.length > 0)
+      plan.refuse(
+        "NodeTaken",
+        "cluster.node_groups",
+        `${some(held)} is in group ${name}; list the nodes that it keeps`,
+      );
+  }
+}

@@ -1,0 +1,62 @@
+import type { Tags } from "../../fields/collections.ts";
+import type { EfloValues, GroupValues, NodeValues } from "../../spec/eflo/table.ts";
+import type { Spec } from "../../spec/spec.ts";
+import type { Plan, PlanInput } from "../plan.ts";
+
+export type EfloInput = PlanInput<Spec<EfloValues, unknown>>;
+
+export interface EfloCluster {
+  id: string;
+  name: string;
+  state: string;
+  createTime?: string;
+  /** Its running task, or perhaps its last. */
+  taskId?: string;
+  owner?: string;
+  tags: Tags;
+  /** Without `tags` and `node_groups`. */
+  values: EfloValues;
+}
+
+export interface EfloNode {
+  id: string;
+  groupId: string;
+  state: string;
+  values: NodeValues;
+}
+
+export interface EfloGroup {
+  id: string;
+  name: string;
+  nodes: EfloNode[];
+  /** Without `nodes`. */
+  values: GroupValues;
+}
+
+export interface Found {
+  /** With our tag, or remembered as ours. The one that counts is first. */
+  ours: EfloCluster[];
+  /** They have the wanted name, but not our tag. */
+  namesakes: EfloCluster[];
+  /** Listed or remembered, and yet not found. */
+  unfound: string[];
+}
+
+export interface Observed extends Found {
+  groups: EfloGroup[];
+  /** How the task that the cluster names stands. */
+  task?: "running" | "failed" | "succeeded";
+}
+
+export interface Planning {
+  plan: Plan;
+  input: EfloInput;
+  cluster: EfloCluster;
+  groups: EfloGroup[];
+}
+
+// Eflo documents only `initializing` and `running` for clusters, and Unused, Extending and Using for nodes.
+export const isFailedState = (state: string): boolean => /fail|error|abnormal/i.test(state);
+export const isPassingState = (state: string): boolean => /ing$/i.test(state) && !/^(running|using)$/i.test(state);
+
+export const efloNameOf = ({ name, cluster }: EfloInput["spec"]): string => cluster?.cluster_name ?? name;

@@ -1,0 +1,132 @@
+import { fingerprints } from "../../fields/diff.ts";
+import { efloRows } from "../../spec/eflo/table.ts";
+import { OWNER_TAG } from "../../spec/tags.ts";
+import { changesOnCreation } from "../creation.ts";
+import { compare, ourTagKeys, tagEdits } from "../differences.ts";
+import { knownIds } from "../memory.ts";
+import { standingOf } from "../ownership.ts";
+import { batches, some } from "../phrases.ts";
+import { changesOf, PHASE, Plan } from "../plan.ts";
+import { operation } from "./actions.ts";
+import { planGroups, shrinking } from "./groups.ts";
+import { type EfloInput, efloNameOf, isFailedState, isPassingState, type Observed, type Planning } from "./observed.ts";
+
+const TAGS_IN_A_CALL = 20;
+
+function planCreation(plan: Plan, { spec, owner }: EfloInput, isPostponed = false): void {
+  const values = { ...spec.cluster, cluster_name: efloNameOf(spec) };
+  plan.add(
+    operation("create-cluster", `cluster ${values.cluster_name}`, isPostponed ? undefined : { values, owner }, {
+      reason: isPostponed ? "takes the place of the one that failed" : "does not exist yet",
+      changes: changesOnCreation(efloRows, values),
+      ...(isPostponed && { phase: PHASE.last }),
+    }),
+  );
+}
+
+/** Whether Eflo deletes a cluster that has nodes is not documented, so they leave first. */
+function planDeletion(planning: Planning, reason: string): void {
+  const { plan, cluster, groups } = planning;
+  const effects = [`delete cluster ${cluster.name} (${cluster.id})`];
+  plan.add(
+    ...groups.flatMap((group) => shrinking(planning, group, group.nodes, "leaves before the cluster goes")),
+    operation("delete-cluster", `cluster ${cluster.name}`, { clusterId: cluster.id }, { reason, effects }),
+  );
+}
+
+function planTags({ plan, input, cluster }: Planning): void {
+  const wanted = input.spec.cluster?.tags;
+  const ourKeys = input.memory.known[cluster.id]?.tagKeys ?? [];
+  const { set, unset, changes } = tagEdits(wanted, cluster.tags, ourKeys, "in-place");
+  plan.lessons.push({ known: { [cluster.id]: { tagKeys: ourTagKeys(wanted, cluster.tags, ourKeys) } } });
+  const edits = [
+    ...batches(unset, TAGS_IN_A_CALL).map((keys) => ({ keys, edit: { unset: keys } })),
+    ...batches(Object.entries(set), TAGS_IN_A_CALL).map((tags) => ({
+      keys: tags.map(([key]) => key),
+      edit: { set: Object.fromEntries(tags) },
+    })),
+  ];
+  for (const { keys, edit } of edits) {
+    const shown = changes.filter(({ path }) => keys.includes(path.slice("tags.".length)));
+    const details = { reason: "tags differ; nodes are not touched", changes: shown };
+    plan.add(operation("tag-cluster", `cluster ${cluster.name}`, { clusterId: cluster.id, ...edit }, details));
+  }
+}
+
+function planUpdates({ plan, input, cluster }: Planning): void {
+  const wanted = input.spec.cluster ?? {};
+  const live = structuredClone(cluster.values);
+  // The VPD that is read back may then be the new one.
+  if (wanted.networks?.new_vpd_info) delete live.networks?.vpd_info;
+  const differences = compare(plan, input.memory, { id: cluster.id, path: "cluster", rows: efloRows, wanted, live });
+  for (const difference of differences) {
+    const { key, path, to } = difference;
+    if (key === "resource_group_id") {
+      const details = { reason: "changes in place; nodes are not touched", changes: changesOf([difference]) };
+      const params = { clusterId: cluster.id, resourceGroupId: to as string };
+      plan.add(operation("update-cluster", `cluster ${cluster.name}`, params, details));
+    } else {
+      plan.warn(`cluster.${path}`, "has changed; only the nodes that are added from now on get it");
+      const values = { [path]: fingerprints(efloRows, wanted)[path] as string };
+      plan.lessons.push({ known: { [cluster.id]: { sent: { values, complete: false } } } });
+    }
+  }
+}
+
+function planWithCluster(planning: Planning, task: Observed["task"]): void {
+  const { plan, input, cluster } = planning;
+  const { id, name, state } = cluster;
+  const hasFailed = isFailedState(state) || (state === "initializing" && task === "failed");
+  if (task === "running" || (isPassingState(state) && !hasFailed)) {
+    plan.waits.push(`cluster ${name} is ${state === "running" ? `busy with task ${cluster.taskId}` : state}`);
+  }
+  const standing = standingOf(plan, input, { ...cluster, isNew: state === "initializing" && !hasFailed });
+  if (standing === "theirs") return;
+  if (standing === "claimed") {
+    const params = { clusterId: id, set: { [OWNER_TAG]: input.owner } };
+    plan.add(operation("adopt-cluster", `cluster ${name}`, params, { reason: `${id} gets the ownership tag` }));
+  }
+  const ran = input.memory.known[id]?.ran || state === "running";
+  const forget = knownIds(input.memory, "cluster").filter((other) => other !== id);
+  plan.lessons.push({ known: { [id]: { role: "cluster", name, ran } }, forget });
+  if (input.goal === "destroy") {
+    planDeletion(planning, "is destroyed");
+  } else if (hasFailed && (ran || planning.groups.some(({ nodes }) => nodes.some((node) => node.state === "Using")))) {
+    plan.refuse(
+      "ClusterUnusable",
+      "cluster",
+      `${id} is ${state}, and may be in use; mend it in the console, or destroy it`,
+    );
+  } else if (hasFailed) {
+    planDeletion(planning, "its creation failed, and it never ran");
+    planCreation(plan, input, true);
+  } else if (state !== "initializing") {
+    planUpdates(planning);
+    planTags(planning);
+    planGroups(planning);
+  }
+}
+
+/** What has to happen for an Eflo cluster to be as the request says. */
+export function planEflo(input: EfloInput, { ours, namesakes, unfound, groups, task }: Observed): Plan {
+  const plan = new Plan();
+  const cluster = ours[0] ?? namesakes[0];
+  for (const id of unfound) plan.doubts.push(`cluster ${id} was not found`);
+  if (ours.length > 1) {
+    const ids = some(ours.slice(1).map(({ id }) => id));
+    plan.warn("cluster", `duplicate: ${ids} also has this spec's ownership tag; delete it in the Lingjun console`);
+  }
+  if (input.spec.cluster_id) {
+    const advice = "to manage an existing one, write cluster with its cluster_name, and adopt: true";
+    plan.refuse("InvalidSpec", "cluster_id", `an Eflo cluster has no pools to manage apart from it; ${advice}`);
+  } else if (ours.length === 0 && namesakes.length > 1 && input.goal === "apply") {
+    const advice = `choose another name, or give the one that you mean the tag ${OWNER_TAG}=${input.owner}`;
+    plan.refuse("NotOurs", "cluster.cluster_name", `${some(namesakes.map(({ id }) => id))} have this name; ${advice}`);
+  } else if (!cluster) {
+    plan.lessons.push({ forget: Object.keys(input.memory.known) });
+    if (input.goal === "apply") planCreation(plan, input);
+  } else if (input.goal !== "sizes") {
+    planWithCluster({ plan, input, cluster, groups }, task);
+  }
+  return plan;
+}
