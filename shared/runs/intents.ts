@@ -63,7 +63,7 @@ export function fail(ledger: Held, intent: Intent, failure: Failure, isOver: boo
 function complete(ledger: Held, intent: Intent, now: number): void {
   const { operation } = intent;
   drop(ledger, intent);
-  ledger.lease.applied[fingerprintOf(operation)] = now;
+  ledger.lease.applied[fingerprintOf(operation, intent.isInherited)] = now;
   ledger.lease.completed.push({
     action: operation.action,
     target: operation.target,

@@ -12,7 +12,8 @@ import { carryOn, conclude, type StepResult } from "./step.ts";
 /** Far more than an upgrade over many minors needs. Past it, something is undoing the run's work. */
 const MOST_ROUNDS = 60;
 
-export const fingerprintOf = ({ action, params }: Operation): string => fingerprint({ action, params });
+export const fingerprintOf = ({ action, params }: Operation, isInherited?: boolean): string =>
+  fingerprint({ action, params, isInherited });
 
 export interface Round {
   spec: Spec;
@@ -22,12 +23,14 @@ export interface Round {
 
 /** An operation that is planned again after it was done has not shown yet, or has not stuck. It is never repeated. */
 function whileUnstuck({ lease }: Held, operations: Operation[], now: number): StepResult | undefined {
-  const again = operations.find((operation) => fingerprintOf(operation) in lease.applied);
+  const isFresh = (doneAt = -Infinity): boolean => now - doneAt < SETTLING_MS;
+  // What an earlier run did is given time to show too, but this run is owed a try of its own.
+  const isSettling = (operation: Operation): boolean =>
+    [undefined, true].some((isInherited) => isFresh(lease.applied[fingerprintOf(operation, isInherited)]));
+  const again = operations.find((operation) => isSettling(operation) || fingerprintOf(operation) in lease.applied);
   if (!again) return undefined;
   const what = `${again.target}: ${again.changes?.length ? some(again.changes.map(({ path }) => path)) : again.reason}`;
-  if (now - (lease.applied[fingerprintOf(again)] as number) < SETTLING_MS) {
-    return { next: "wait-and-plan", pause: 5, note: `waiting for the change to show on ${what}` };
-  }
+  if (isSettling(again)) return { next: "wait-and-plan", pause: 5, note: `waiting for the change to show on ${what}` };
   const remedy = "Check in the console whether the cloud allows this value here, or whether another tool sets it back.";
   return conclude({
     status: "failed",
