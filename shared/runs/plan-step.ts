@@ -55,18 +55,14 @@ async function preview(runtime: Runtime, task: Task): Promise<StepResult> {
 
 /** Undefined once the plan can be acted on. */
 function whileUnsettled(run: Run, { spec }: Task, plan: Plan, now: number): StepResult | undefined {
-  if (plan.waits.length > 0) {
-    const wait = run.since?.wait ?? now;
-    const seconds = timeoutSeconds(spec, "create");
-    if (now - wait < seconds * 1000) return lookAgain(`waiting: ${some(plan.waits)}`, { wait });
-    return conclude({
-      status: "failed",
-      error: { code: "Timeout", message: `after ${Math.round(seconds / 60)} minutes, still: ${some(plan.waits)}` },
-    });
-  }
   const doubts = some(plan.doubts);
   const doubt = run.since?.doubts === doubts ? (run.since.doubt ?? now) : now;
-  return doubts && now - doubt < SETTLING_MS ? lookAgain(`making sure: ${doubts}`, { doubt, doubts }) : undefined;
+  if (plan.waits.length === 0 && (!doubts || now - doubt >= SETTLING_MS)) return undefined;
+  const [wait, seconds] = [run.since?.wait ?? now, timeoutSeconds(spec, "create")];
+  const note = plan.waits.length > 0 ? `waiting: ${some(plan.waits)}` : `making sure: ${doubts}`;
+  if (now - wait < seconds * 1000 + (doubts ? SETTLING_MS : 0)) return lookAgain(note, { wait, doubt, doubts });
+  const message = `after ${Math.round(seconds / 60)} minutes, still ${note}`;
+  return conclude({ status: "failed", error: { code: "Timeout", message } });
 }
 
 /** Undefined if the run goes ahead. The first plan that does so is the one that is approved and accepted. */

@@ -137,3 +137,16 @@ test("the same idempotency key gives the same run, and refuses another request",
   expect(await cloud.apply(shop(1), { idempotency_key: "k" })).toMatchObject({ run_id: first.run_id, writes: [] });
   await expect(cloud.apply(shop(3), { idempotency_key: "k" })).rejects.toThrow("already stands for another request");
 });
+
+test("answers that never settle end the run at its deadline", async () => {
+  const cloud = await Scenario.start();
+  await cloud.apply(shop(30));
+  // The list gains a node each minute, so it never agrees with the pool's count for long.
+  for (const [index, node] of cloud.pool().nodes.entries()) node.createdAt = cloud.clock.now() + index * 60_000;
+  const result = await cloud.tryApply({ ...shop(0), timeouts: { create: "5m" } });
+  expect(result).toMatchObject({
+    status: "failed",
+    error: { code: "Timeout", message: expect.stringContaining("counts 30 nodes") },
+    writes: [],
+  });
+});

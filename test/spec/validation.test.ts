@@ -68,6 +68,7 @@ test.each([
     "platform: is deprecated, and has no effect beside image_type",
   ],
   [shop(1, { scaling_config: [] }), "an empty block changes nothing"],
+  [shop(1, { format_disk: true }), "format_disk: has no effect without instances"],
   [shop(1, {}, { client_cert: "a.pem" }), "ackflow kubeconfig"],
   [shop(1, {}, { pod_vswitch_ids: ["vsw-p"] }), "pod_cidr: has no effect beside pod_vswitch_ids"],
   [dedicated([], { rds_instances: ["rm-a"] }), "write rds_instances in node_pools"],

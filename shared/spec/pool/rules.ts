@@ -1,3 +1,4 @@
+import { isBlank } from "../../fields/json.ts";
 import type { Path, Report } from "../../fields/report.ts";
 import { checkTags } from "../tags.ts";
 import type { PoolValues } from "./table.ts";
@@ -53,6 +54,12 @@ function checkSize(pool: PoolValues, path: Path, report: Report): void {
   }
 }
 
+const COMPANIONS = [
+  ["kms_encryption_context", "kms_encrypted_password"],
+  ["format_disk", "instances"],
+  ["keep_instance_name", "instances"],
+] as const;
+
 /** The rules that span several arguments of a pool. Also rewrites retired arguments as their successors. */
 export function checkPool(pool: PoolValues, path: Path, report: Report): void {
   moveEipSettings(pool, path, report);
@@ -63,8 +70,8 @@ export function checkPool(pool: PoolValues, path: Path, report: Report): void {
     if (!report.hasErrorAt([...path, key])) report.warn([...path, key], "is needed to create the pool");
   }
   if (pool.instances) pool.instances = [...new Set(pool.instances)];
-  if (pool.kms_encryption_context && !pool.kms_encrypted_password) {
-    report.warn([...path, "kms_encryption_context"], "has no effect without kms_encrypted_password");
+  for (const [key, needed] of COMPANIONS) {
+    if (!isBlank(pool[key]) && !pool[needed]) report.warn([...path, key], `has no effect without ${needed}`);
   }
 }
 
