@@ -1,0 +1,62 @@
+import { settle } from "../../local/sandbox/dispatch.ts";
+import { isWrite } from "./faults.ts";
+import { PASSWORD } from "./workloads.ts";
+
+const DESTRUCTIVE = /^(DeleteCluster|DeleteClusterNodepool|AttachInstances\w*|ShrinkCluster)$/;
+
+/**
+ * Holds the seven promises. It sees what was asked, what the cloud was sent and holds, and what ackflow answered and
+ * stored as text; never ackflow's reasoning.
+ */
+export class Checker {
+  violations = [];
+  /** Requests by the id of their run. */
+  requests = new Map();
+  private writers = [];
+  private rig;
+  private workload;
+
+  constructor(rig, workload) {
+    this.rig = rig;
+    this.workload = workload;
+    rig.store.onPut = (key, text) => this.expectNoSecret(`the record ${key}`, text);
+    rig.journal.onEvents = (events) => this.expectNoSecret("flow state", JSON.stringify(events));
+  }
+
+  violate = (promise, what) => void this.violations.push(`${promise}: ${what}`);
+
+  expectNoSecret(where, text) {
+    if (text.includes(PASSWORD)) this.violate("No secrets at rest", `a password is in ${where}`);
+  }
+
+  onExchange(runId, exchange) {
+    const { action, accepted, query, ids } = exchange;
+    this.expectNoSecret("a URL", JSON.stringify([action === "CreateCluster" ? {} : query, ids]));
+    if (!accepted || !isWrite(action)) return;
+    const request = this.requests.get(runId);
+    if (request.action === "plan") this.violate("True", `a plan sent ${action}`);
+    if (DESTRUCTIVE.test(action) && !request.isApproved)
+      this.violate("No surprise", `${action} was sent without approval`);
+    if (this.writers.at(-1) !== runId && this.writers.includes(runId))
+      this.violate("One at a time", `${runId} wrote again after ${this.writers.at(-1)}`);
+    this.writers.push(runId);
+    this.workload.checkWrite(exchange, this);
+  }
+
+  /** Called at the moment at which a run's last plan finds nothing to do. */
+  onSuccess(runId) {
+    settle(this.rig.world, this.rig.clock.now());
+    const request = this.requests.get(runId);
+    for (const lack of request.spec || request.action === "destroy" ? this.workload.lacks(request) : [])
+      this.violate("True", `${runId} succeeded, but ${lack}`);
+  }
+
+  onEnd(run) {
+    if (/^(queued|running)$/.test(run.status))
+      this.violate("Every run ends", `${run.id} is ${run.status}: ${run.note}`);
+    if (/^(refused|needs_approval|superseded)$/.test(run.status) && this.writers.includes(run.id))
+      this.violate("True", `${run.id} is ${run.status}, but wrote`);
+    if (run.status === "failed" && !(run.error?.code && run.error.message))
+      this.violate("True", `${run.id} failed without a cause`);
+  }
+}

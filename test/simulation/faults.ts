@@ -1,0 +1,75 @@
+import { Fault } from "../../local/sandbox/settings.ts";
+
+export const isWrite = (action) => !/^(Describe|List|Get|Check|Decrypt)/.test(action);
+
+const WRITE_FAULTS = ["drop", "drop", "html", "drop-request", "throttle", "error", "fail-task", "no-effect"];
+const READ_FAULTS = ["drop", "html", "throttle", "error", "not-found"];
+
+/** Each assumed behaviour of the cloud, one way or the other. Lists lag no further than the promises' stated edge. */
+export function randomSettings(random, seed, settingsSchema) {
+  const flags = Object.entries(settingsSchema.shape).filter(
+    ([, schema]) => /^(Assumed|Observed)/.test(schema.description) && typeof schema.parse(undefined) === "boolean",
+  );
+  return {
+    ...Object.fromEntries(flags.map(([name]) => [name, random.chance(0.5)])),
+    seed,
+    spread: 0.3,
+    durationFactor: random.pick(0.1, 0.3, 0.6),
+    listLagSeconds: random.pick(0, 0, 20, 100),
+    joinSeconds: random.pick(0, 10, 90),
+  };
+}
+
+/** Makes the cloud, the store and the handlers misbehave, for as long as `rates.isOn`. */
+export function injectFaults(rig, random) {
+  const rates = {
+    isOn: true,
+    write: random.pick(0, 0.15, 0.4),
+    read: random.pick(0, 0.01, 0.05),
+    store: random.pick(0, 0, 0.005),
+    kill: random.pick(0, 0.002, 0.01),
+    freeze: random.pick(0, 0.001, 0.004),
+  };
+  const happens = (name) => rates.isOn && random.chance(rates[name]);
+  const never = new Promise(() => {});
+
+  const around = (runtime, call) =>
+    new Promise((resolve, reject) => {
+      let pause = null;
+      /** Between any two calls, the handler may die, or freeze. A frozen one may be given up on, and wake later all the same. */
+      const gap = () => {
+        if (!pause && happens("kill")) {
+          pause = never;
+          reject(new Error("the function was killed"));
+        } else if (!pause && happens("freeze")) {
+          pause = rig.clock.sleep(random.pick(70, 700, 2000));
+          if (random.chance(0.5)) rig.clock.sleep(60).then(() => reject(new Error("the function timed out")));
+        }
+        return pause;
+      };
+      const storeCall =
+        (method) =>
+        async (...args) => {
+          await gap();
+          if (happens("store")) throw new Error("the store is busy");
+          const result = await runtime.store[method](...args);
+          if (happens("store")) throw new Error("the store's reply was lost");
+          await gap();
+          return result;
+        };
+      const cloudCall = async (region, api, input) => {
+        const writes = isWrite(api.action);
+        // A write that freezes on the wire for minutes is past the edge of the first promise.
+        await (pause === never || !writes ? gap() : undefined);
+        const effect = happens(writes ? "write" : "read") && random.pick(...(writes ? WRITE_FAULTS : READ_FAULTS));
+        try {
+          return await runtime.cloud.call(region, api, input, effect && Fault.parse({ action: api.action, effect }));
+        } finally {
+          await gap();
+        }
+      };
+      const store = Object.fromEntries(["get", "put", "delete", "range"].map((method) => [method, storeCall(method)]));
+      call({ ...runtime, store, cloud: { call: cloudCall } }).then(resolve, reject);
+    });
+  return { rates, around };
+}

@@ -1,0 +1,150 @@
+import { settle } from "../../local/sandbox/dispatch.ts";
+import { Settings } from "../../local/sandbox/settings.ts";
+import { openRun } from "../../shared/runs/open.ts";
+import { runs } from "../../shared/runs/records.ts";
+import { parseRequest } from "../../shared/runs/request.ts";
+import { stopRuns } from "../../shared/runs/stop.ts";
+import { Checker } from "./checker.ts";
+import { injectFaults, isWrite, randomSettings } from "./faults.ts";
+import { randomFrom } from "./random.ts";
+import { Rig } from "./rig.ts";
+import { SABOTAGES } from "./sabotage.ts";
+import { WORKLOADS } from "./workloads.ts";
+
+const A_WEEK_MS = 7 * 86_400_000;
+
+/** Random requests under random faults; then the faults stop, and one more spec must be reached. */
+export async function simulate(seed, { sabotage = undefined, trace = undefined } = {}) {
+  const random = randomFrom(seed, "requests");
+  const rig = new Rig(randomSettings(randomFrom(seed, "cloud"), seed, Settings), random.chance(0.15));
+  const { clock, store, world } = rig;
+  const workload = random.pick(...WORKLOADS)(rig, random);
+  const checker = new Checker(rig, workload);
+  const faults = injectFaults(rig, randomFrom(seed, "faults"));
+  const started = clock.now();
+  const note = (...words) => trace?.(`${Math.round((clock.now() - started) / 1000)}`.padStart(6), ...words);
+  note(JSON.stringify(world.settings), JSON.stringify(faults.rates));
+
+  // A call reaches the sandbox a few promises after it is made, so calls take turns to keep their run and fault.
+  let [turn, caller, writes] = [Promise.resolve(), undefined, 0];
+  const cloudFor = (runId) => ({
+    call(region, api, input, fault) {
+      const answer = turn.then(() => {
+        [caller, world.settings.faults] = [runId, fault ? [fault] : []];
+        if (fault) note("  fault", fault.effect, api.action);
+        return rig.runtime.cloud.call(region, api, input);
+      });
+      turn = answer.catch(() => {});
+      return answer;
+    },
+  });
+  rig.onExchange = (exchange) => {
+    writes += Number(exchange.accepted && isWrite(exchange.action));
+    if (isWrite(exchange.action))
+      note(
+        caller,
+        exchange.accepted ? "WRITE" : "refused",
+        exchange.action,
+        exchange.ids.pool ?? "",
+        JSON.stringify([exchange.query, exchange.body]),
+      );
+    checker.onExchange(caller, exchange);
+  };
+  const lost = new Set();
+  rig.around = async (name, { run_id, input }, call) => {
+    const runId = run_id ?? input.run_id;
+    const runtime = { ...rig.runtime, cloud: cloudFor(runId) };
+    const [from, sabotaged] = [clock.now(), (faulty) => call(SABOTAGES[sabotage]?.(faulty, { runId, lost }) ?? faulty)];
+    const output = await faults.around(runtime, sabotaged).catch((error) => {
+      note(runId, name, "threw", error.message);
+      throw error;
+    });
+    note(runId, name, output.next, output.note);
+    // A handler that was frozen has proved what held before it froze.
+    if (name === "ackflow-plan" && output.note === "succeeded" && clock.now() === from && !proven.has(runId))
+      checker.onSuccess(runId);
+    if (output.note === "succeeded") proven.add(runId);
+    return output;
+  };
+  const proven = new Set();
+
+  let keys = 0;
+  const ask = async (request, requestedAt = undefined) => {
+    request.idempotency_key ??= `key-${keys++}`;
+    // A door refuses what makes no sense, such as a resume of nothing.
+    const run = await openRun(rig.runtime, parseRequest(request), { sealsPasswords: true, requestedAt }).catch(
+      (error) => (error.failure ? undefined : Promise.reject(error)),
+    );
+    if (!run) return undefined;
+    const hasApproval = [...checker.requests.values()].some(({ isApproved }) => isApproved);
+    const origin = checker.requests.get(request.run_id);
+    if (!checker.requests.has(run.id))
+      checker.requests.set(run.id, {
+        ...request,
+        ...origin,
+        isApproved: !!request.approve || (request.action === "resume" && hasApproval),
+      });
+    note(run.id, "ASKED", JSON.stringify(request));
+    return { ended: rig.launch(run).then(() => runs.get(store, run.id)) };
+  };
+
+  const approves = random.chance(0.7);
+  const approve = () => (approves && random.chance(0.8)) || undefined;
+  const asked = [{ action: "apply", spec: workload.spec(), approve: approve() }];
+  await ask(asked[0]);
+  const apply = () => ({ action: "apply", spec: workload.spec(), approve: approve() });
+  for (let left = 1 + random.below(5); left > 0; left--) {
+    await clock.sleep(random.pick(0, 20, 200, 600, 1500));
+    if (random.chance(0.3)) workload.meddle();
+    const waiting = (await Promise.all([...checker.requests.keys()].map((id) => runs.get(store, id)))).findLast(
+      ({ status }) => status === "needs_approval",
+    );
+    const request = random.pick(
+      ...[apply, apply, apply, apply],
+      () => (workload.scaling ? { action: "scale", name: "shop", ...workload.scaling() } : apply()),
+      () => ({ action: "destroy", name: "shop", approve: approve() }),
+      () => ({ action: "plan", spec: workload.spec() }),
+      () => ({ action: "resume", name: "shop" }),
+      () => (waiting && approves ? { action: "approve", run_id: waiting.id, approve: waiting.digest } : apply()),
+      () => random.pick(...asked),
+      () => undefined,
+    )();
+    if (request)
+      await ask(asked[asked.push(request) - 1], random.chance(0.15) ? clock.now() - random.below(900_000) : undefined);
+    else note("STOP", (await stopRuns(rig.runtime, { name: "shop" })).length);
+  }
+
+  const overdue = new Promise((resolve) => {
+    const { sleepUntil } = clock;
+    clock.sleepUntil = (time) => (time - started > A_WEEK_MS ? new Promise(() => resolve(false)) : sleepUntil(time));
+  });
+  const converge = async () => {
+    await Promise.race([rig.drain(), clock.sleep(3 * 3600)]);
+    faults.rates.isOn = false;
+    workload.heal();
+    await rig.drain();
+    // Frozen handlers wake, and lists catch up.
+    await clock.sleep(2100);
+    const last = { action: "apply", spec: workload.spec(), approve: true };
+    let run = await (await ask({ ...last })).ended;
+    // These say to apply again, or to ask for something else, and the user does.
+    for (let tries = 0; tries < 3 && /^(OutcomeUnknown|PlanChanged|InvalidSize)$/.test(run.error?.code); tries++) {
+      for (const pool of run.error.code === "InvalidSize" ? ["a", "b"] : [])
+        await (await ask({ action: "scale", name: "shop", pool, clear: true }))?.ended;
+      run = await (await ask({ ...last })).ended;
+    }
+    if (run.status !== "succeeded")
+      checker.violate("It converges", `the last apply is ${run.status}: ${JSON.stringify(run.error)}`);
+    const before = writes;
+    await (await ask({ ...last })).ended;
+    if (writes > before && run.status === "succeeded") checker.violate("True", "applying the same spec again wrote");
+  };
+  await Promise.race([converge(), overdue]);
+
+  settle(world, clock.now());
+  const ended = await Promise.all([...checker.requests.keys()].map((id) => runs.get(store, id)));
+  for (const run of ended) checker.onEnd(run);
+  checker.expectNoSecret("the log", JSON.stringify(rig.logs));
+  workload.checkEnd(checker);
+  return { violations: checker.violations, writes, statuses: ended.map(({ status }) => status) };
+}

@@ -1,0 +1,37 @@
+import { build } from "esbuild";
+import { beforeAll, expect, test } from "vitest";
+import { runNode } from "../support/command.ts";
+
+// In a process of its own, because the rig reroutes the SDK.
+const outfile = "dist/simulation/main.js";
+beforeAll(() =>
+  build({
+    entryPoints: ["test/simulation/main.ts"],
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    packages: "external",
+    outfile,
+  }),
+);
+const simulate = (...args) => runNode([outfile, ...args], {});
+
+test("a fixed set of seeds keeps every promise", async () => {
+  const { stdout, exit } = await simulate("--count", "60");
+  expect([stdout, exit]).toEqual([expect.stringMatching(/^\{"seeds":60,"violations":0,"writes":[1-9]/), 0]);
+});
+
+test.each([
+  ["look-before-resend", "Once"],
+  ["lease", "One at a time"],
+  ["drain", "Drained"],
+])("without the %s, the checker finds the promise %s broken", async (sabotage, promise) => {
+  const { stdout, exit } = await simulate("--sabotage", sabotage, "--until", promise, "--count", "200");
+  expect([stdout, exit]).toEqual([expect.stringContaining(`: ${promise}: `), 1]);
+});
+
+test("a seed replays exactly", async () => {
+  const [first, second] = [await simulate("--seed", "13"), await simulate("--seed", "13")];
+  expect(first.stdout).toContain("WRITE CreateCluster");
+  expect(second.stdout).toBe(first.stdout);
+});
