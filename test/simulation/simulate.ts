@@ -128,9 +128,15 @@ export async function simulate(seed, { sabotage = undefined, trace = undefined }
     const last = { action: "apply", spec: workload.spec(), approve: true };
     let run = await (await ask({ ...last })).ended;
     // These say to apply again, or to ask for something else, and the user does.
-    for (let tries = 0; tries < 3 && /^(OutcomeUnknown|PlanChanged|InvalidSize)$/.test(run.error?.code); tries++) {
+    for (
+      let tries = 0;
+      tries < 3 && /^(OutcomeUnknown|PlanChanged|InvalidSize|ClusterHalfDeleted)$/.test(run.error?.code);
+      tries++
+    ) {
       for (const pool of run.error.code === "InvalidSize" ? ["a", "b"] : [])
         await (await ask({ action: "scale", name: "shop", pool, clear: true }))?.ended;
+      if (run.error.code === "ClusterHalfDeleted")
+        await (await ask({ action: "destroy", name: "shop", approve: true })).ended;
       run = await (await ask({ ...last })).ended;
     }
     if (run.status !== "succeeded")

@@ -78,6 +78,12 @@ function planWithCluster(planning: Planning, cluster: LiveCluster): void {
     planClusterDeletion(planning, cluster);
   } else if (isOurs && goal === "apply" && cluster.state === "failed") {
     planFailedCluster(planning, cluster);
+  } else if (isOurs && cluster.state === "delete_failed") {
+    plan.refuse(
+      "ClusterHalfDeleted",
+      "cluster",
+      `an earlier delete of ${cluster.id} failed; finish it with ackflow destroy ${spec.name}, then apply`,
+    );
   } else if (!WORKING_STATES.includes(cluster.state)) {
     plan.refuse(
       "ClusterUnusable",
