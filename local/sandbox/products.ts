@@ -7,6 +7,10 @@ import { tagActions } from "./ack/tags.ts";
 import { taskActions } from "./ack/tasks.ts";
 import { versionActions, versionEndings } from "./ack/versions.ts";
 import type { Action, Ending } from "./action.ts";
+import { stackClusterActions, stackClusterEndings } from "./apsara/clusters.ts";
+import { stackComputeActions } from "./apsara/compute.ts";
+import { stackPoolActions, stackPoolGrew } from "./apsara/pools.ts";
+import { stackStarted } from "./apsara/queue.ts";
 import { computeActions } from "./compute.ts";
 import { efloClusterActions, efloClusterEndings } from "./eflo/clusters.ts";
 import { efloNodeActions, efloNodeEndings } from "./eflo/nodes.ts";
@@ -29,6 +33,14 @@ export const ACTIONS: Action[] = [
   ...efloNodeActions,
 ];
 
+/** What an Apsara Stack site serves. It has no tasks to read. */
+export const STACK_ACTIONS: Action[] = [
+  ...stackClusterActions,
+  ...stackPoolActions,
+  ...stackComputeActions,
+  ...kmsActions,
+];
+
 export const ENDINGS: Record<string, Ending> = {
   ...clusterEndings,
   ...clusterChangeEndings,
@@ -38,4 +50,7 @@ export const ENDINGS: Record<string, Ending> = {
   ...nodeEndings,
   ...efloClusterEndings,
   ...efloNodeEndings,
+  ...stackClusterEndings,
+  stackPoolGrew,
+  stackStarted,
 };

@@ -6,8 +6,9 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
 import * as z from "zod";
 import { type Action, invalid, Refusal } from "./action.ts";
+import { ASAPI_PATH, inEnvelope, STACK_HEADER, throughGateway } from "./apsara/gateway.ts";
 import { type Answer, dispatch, refuse, settle } from "./dispatch.ts";
-import { ACTIONS } from "./products.ts";
+import { ACTIONS, STACK_ACTIONS } from "./products.ts";
 import { Settings } from "./settings.ts";
 import type { Wire, World } from "./world.ts";
 
@@ -40,6 +41,9 @@ export interface RunningSandbox {
 
 type Http = Context<{ Bindings: HttpBindings }>;
 
+const isForStack = ({ req }: Http): boolean => req.path === ASAPI_PATH || req.header(STACK_HEADER) !== undefined;
+const actionsFor = (http: Http): Action[] => (isForStack(http) ? STACK_ACTIONS : ACTIONS);
+
 function respond(http: Http, { status, body, lost }: Answer): Response {
   if (lost === "drop") {
     http.env.incoming.socket.destroy();
@@ -56,11 +60,14 @@ function createApp({ withWorld, now, speed = 1, mount, onExchange }: SandboxOpti
   const app = new Hono<{ Bindings: HttpBindings }>();
   mount?.(app);
   const answer = (http: Http, action: Action, query: Record<string, string>, body: Wire): Response => {
-    const request = { ids: http.req.param(), query, body };
+    const [isStack, isAsapi] = [isForStack(http), http.req.path === ASAPI_PATH];
+    const given = { ids: http.req.param(), query, body };
+    const request = isStack ? throughGateway(action, given, isAsapi) : given;
     const at = now();
-    const result = withWorld((world) =>
-      dispatch(action, { ...structuredClone(request), headers: http.req.header(), world, now: at }),
-    );
+    const result = withWorld((world) => {
+      const plain = dispatch(action, { ...structuredClone(request), headers: http.req.header(), world, now: at });
+      return isStack ? inEnvelope(plain, isAsapi, world.settings.stackFailsInside200) : plain;
+    });
     onExchange?.({ action: action.name, at, ...request, accepted: result.accepted });
     return respond(http, result);
   };
@@ -77,19 +84,29 @@ function createApp({ withWorld, now, speed = 1, mount, onExchange }: SandboxOpti
     });
   });
 
-  for (const action of ACTIONS.filter(({ route }) => !route.startsWith("RPC"))) {
-    const [method = "", path = ""] = action.route.split(" ");
-    app.on(method, path, async (http) =>
-      answer(http, action, http.req.query(), JSON.parse((await http.req.text()) || "{}")),
-    );
+  for (const actions of [STACK_ACTIONS, ACTIONS]) {
+    for (const action of actions.filter(({ route }) => !route.startsWith("RPC"))) {
+      const [method = "", path = ""] = action.route.split(" ");
+      app.on(method, path, async (http, next) =>
+        actions === actionsFor(http)
+          ? answer(http, action, http.req.query(), JSON.parse((await http.req.text()) || "{}"))
+          : next(),
+      );
+    }
   }
-  app.all("/", async (http) => {
-    const query = { ...http.req.query(), ...Object.fromEntries(new URLSearchParams(await http.req.text())) };
+  app.on("ALL", ["/", ASAPI_PATH], async (http) => {
+    const isJson = http.req.header("content-type")?.includes("json");
+    const query = {
+      ...http.req.query(),
+      ...Object.fromEntries(new URLSearchParams(isJson ? "" : await http.req.text())),
+    };
     const [name, version] = [
       http.req.header("x-acs-action") ?? query.Action,
       http.req.header("x-acs-version") ?? query.Version,
     ];
-    const action = ACTIONS.find((one) => one.name === name && one.route === `RPC ${version}`);
+    // ASAPI names ACK's actions too.
+    const isAckByName = http.req.path === ASAPI_PATH && version === "2015-12-15";
+    const action = actionsFor(http).find((one) => one.name === name && (isAckByName || one.route === `RPC ${version}`));
     return action
       ? answer(http, action, query, {})
       : respond(

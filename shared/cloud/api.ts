@@ -12,6 +12,8 @@ export interface Api {
   host?: string;
   /** For a product that is known to take only the older signature. */
   signature?: "v2";
+  /** Goes through the gateway of an Apsara Stack site, not to the public cloud. */
+  isOnStack?: boolean;
 }
 
 export interface CallInput {
@@ -20,6 +22,8 @@ export interface CallInput {
   query?: Record<string, unknown>;
   /** JSON for an ROA call. For an RPC call it is a form, whose fields travel as those of the query do. */
   body?: unknown;
+  /** Fails as a call with a password in its body would, where the way is not fit for one. */
+  precedesPassword?: boolean;
 }
 
 /** Sends each request once, and fails with a CloudError. Replies are as on the wire. */
@@ -34,3 +38,6 @@ export function asTexts(parameters: object = {}): Record<string, string> {
     given.map(([key, value]) => [key, typeof value === "object" ? JSON.stringify(value) : String(value)]),
   );
 }
+
+/** The SDK's 3 s default can run out after the request was delivered, and its connect timeout covers the reply too. */
+export const CALL_LIMIT_MS = 20_000;

@@ -66,6 +66,20 @@ export const ACK = ackApis(
   ["UpdateKMSEncryption", "ModifyClusterAddon"],
 );
 
+/** Where Apsara Stack takes other calls than the public cloud does, or may answer them without a body. */
+export const STACK = ackApis(
+  {
+    DescribeClustersV1: "GET /api/v1/clusters",
+    ModifyClusterTags: "POST /clusters/{}/tags",
+    DeleteCluster: "DELETE /clusters/{}",
+    ScaleClusterNodePool: "POST /clusters/{}/nodepools/{}",
+    AttachInstances: "POST /clusters/{}/attach",
+    RemoveClusterNodes: "POST /api/v2/clusters/{}/nodes/remove",
+    DeleteClusterNodepool: "DELETE /clusters/{}/nodepools/{}",
+  },
+  ["ModifyClusterTags", "DeleteCluster", "RemoveClusterNodes", "DeleteClusterNodepool"],
+);
+
 export const VPC = rpcApis("vpc", "2016-04-28", "DescribeVSwitchAttributes");
 export const ECS = rpcApis("ecs", "2014-05-26", "DescribeInstances", "DescribeAvailableResource");
 export const ESS = rpcApis("ess", "2014-08-28", "DescribeScalingInstances");

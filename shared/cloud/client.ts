@@ -2,7 +2,8 @@ import CsModule from "@alicloud/cs20151215";
 import CoreModule, { $OpenApiUtil } from "@alicloud/openapi-core";
 import { RuntimeOptions } from "@darabonba/typescript";
 import { UserError } from "../runtime/user-error.ts";
-import { type Api, asTexts, type CallInput, type Cloud } from "./api.ts";
+import { type Api, asTexts, CALL_LIMIT_MS, type CallInput, type Cloud } from "./api.ts";
+import { callStack } from "./apsara/transport.ts";
 import { throwIfFailed, toCloudError } from "./errors.ts";
 
 // Node gives the whole CommonJS module as the default import; bundlers give the class.
@@ -22,9 +23,6 @@ export interface CloudSettings {
   /** The installation's settings, for products that need more than credentials. */
   environment: Record<string, string | undefined>;
 }
-
-/** The SDK's 3 s default can run out after the request was delivered, and its connect timeout covers the reply too. */
-const CALL_LIMIT_MS = 20_000;
 
 /** The ACK client knows its own hosts. */
 const hostOf = ({ product, host }: Api, region: string): string | undefined =>
@@ -55,9 +53,11 @@ function paramsOf({ action, version, style, method, path, reply }: Api, ids: str
 }
 
 /** Bodies go through `callApi` as they are, because the SDK's typed models drop unknown keys in silence, both ways. */
-export function createCloud({ credentials, endpoint }: CloudSettings): Cloud {
+export function createCloud(settings: CloudSettings): Cloud {
+  const { credentials, endpoint } = settings;
   return {
     async call<Reply>(region: string, api: Api, input: CallInput = {}): Promise<Reply> {
+      if (api.isOnStack) return (await callStack(settings, region, api, input)) as Reply;
       const { accessKeyId, accessKeySecret, securityToken } = await credentials();
       if (!accessKeyId || !accessKeySecret) throw new UserError("NoCredentials", "the credentials have no access key");
       const config = new $OpenApiUtil.Config({

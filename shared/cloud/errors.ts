@@ -39,6 +39,8 @@ export class CloudError extends Error {
 export function classify(status: number | undefined, code: string, message: string): Trouble {
   if (/Throttling|RequestLimitExceeded/.test(code) || status === 429 || message.includes("QPS Limit Exceeded"))
     return "throttled";
+  // How Apsara Stack says that there is no such pool, under whatever status.
+  if (message.includes("<QuerySeter> no row found")) return "not-found";
   if (status === undefined || status >= 500 || status === 408 || code === "ServiceUnavailable") return "unknown";
   if (/^(Error)?(Cluster|NodePool|ClusterNodePool|Addon|Task)NotFound$/i.test(code)) return "not-found";
   if (/NameAlreadyExist/.test(code) || message.includes("is already exist in cluster")) return "name-taken";
@@ -47,7 +49,7 @@ export function classify(status: number | undefined, code: string, message: stri
   return isBusy.test(code) || /cannot operate \w+ wh(en|ere)/.test(message) ? "busy" : "rejected";
 }
 
-function passwordsIn(value: unknown, key = ""): string[] {
+export function passwordsIn(value: unknown, key = ""): string[] {
   if (typeof value === "string") return /password/i.test(key) && value ? [value] : [];
   return typeof value === "object" && value !== null
     ? Object.entries(value).flatMap(([name, item]) => passwordsIn(item, name))

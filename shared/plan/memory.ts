@@ -16,6 +16,8 @@ export interface Known {
   upgradePolicy?: string;
   /** An Eflo node whose failure to join was ignored. */
   failedToJoin?: boolean;
+  /** A request for more nodes that left no trace, with the count that it started from. */
+  unsettledGrowth?: { from: number; to: number; at: number };
   /** A pool that has left the spec is still taken away as the spec asked. */
   removal?: { scale_in?: ScaleIn; force_delete?: boolean };
 }

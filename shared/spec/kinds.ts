@@ -1,6 +1,9 @@
 import type { Block } from "../fields/block.ts";
 import type { Path, Report } from "../fields/report.ts";
 import type { Table } from "../fields/table.ts";
+import { stackClusterType } from "./apsara/cluster.ts";
+import { stackPoolType } from "./apsara/pool.ts";
+import { checkStackCluster, checkStackPool } from "./apsara/rules.ts";
 import { dedicatedType } from "./cluster/dedicated.ts";
 import { managedType } from "./cluster/managed.ts";
 import { checkDedicated, checkManaged } from "./cluster/rules.ts";
@@ -53,6 +56,22 @@ export const SPEC_KINDS = {
       check: checkDedicated,
     },
     pool,
+  },
+  "apsara-stack": {
+    cluster: {
+      terraformName: "alibabacloudstack_ack_cluster",
+      title: "Apsara Stack clusters",
+      page: "apsara-stack-cluster",
+      type: stackClusterType,
+      check: checkStackCluster,
+    },
+    pool: {
+      terraformName: "alibabacloudstack_cs_kubernetes_node_pool",
+      title: "Apsara Stack node pools",
+      page: "apsara-stack-node-pool",
+      type: stackPoolType,
+      check: checkStackPool,
+    },
   },
   eflo: {
     cluster: {

@@ -1,0 +1,22 @@
+import type { Action } from "../action.ts";
+import { computeActions } from "../compute.ts";
+import { THE_VPC } from "../vpc.ts";
+import type { Wire } from "../world.ts";
+import { named } from "./queue.ts";
+
+const describeInstances = named(computeActions, "DescribeInstances");
+
+/** A spec for a site names its VPC, so the sandbox's one VPC goes by the name that the newest cluster gave it. */
+export const stackComputeActions: Action[] = [
+  named(computeActions, "DescribeScalingInstances"),
+  {
+    ...describeInstances,
+    handle(call) {
+      const reply = describeInstances.handle(call) as Wire;
+      const vpcId = Object.values(call.world.clusters).at(-1)?.fields.vpc_id ?? THE_VPC;
+      for (const { VpcAttributes } of reply.Instances.Instance)
+        if (VpcAttributes.VpcId === THE_VPC) VpcAttributes.VpcId = vpcId;
+      return reply;
+    },
+  },
+];

@@ -1,0 +1,39 @@
+import type { Action, Call, Ending } from "../action.ts";
+import type { Task, Wire } from "../world.ts";
+
+/** Has a public action do the work, and gives the task that it started. */
+export function taskOf(action: Action, call: Call): [Task, Wire] {
+  const reply = action.handle(call) as Wire;
+  return [call.world.tasks[reply.task_id] as Task, reply];
+}
+
+/** Keeps a task out of sight for a while: the cluster and its pool read as if nothing had been asked. */
+export function startLate({ world, now }: Call, task: Task): void {
+  const waiting = { ...task, id: `${task.id}-started` };
+  Object.assign(task, {
+    type: "queued",
+    ending: "stackStarted",
+    poolId: undefined,
+    error: undefined,
+    details: { waiting },
+    endsAt: now + world.settings.stackStartSeconds * 1000,
+  });
+}
+
+export const stackStarted: Ending = (world, { details: { waiting }, endsAt: now }) => {
+  world.tasks[waiting.id] = { ...waiting, createdAt: now, endsAt: now + waiting.endsAt - waiting.createdAt };
+  world.running.push(waiting.id);
+};
+
+export function named(actions: Action[], name: string): Action {
+  return actions.find((action) => action.name === name) as Action;
+}
+
+/** A public action as a site has it: it starts late, and its reply names no task. */
+export const late = (action: Action): Action => ({
+  ...action,
+  handle(call) {
+    startLate(call, taskOf(action, call)[0]);
+    return {};
+  },
+});

@@ -1,0 +1,67 @@
+import { type Agent, request as httpRequest, type IncomingMessage } from "node:http";
+import { request as httpsRequest } from "node:https";
+import { stringify } from "node:querystring";
+import { text } from "node:stream/consumers";
+import httpProxyAgent from "http-proxy-agent";
+import httpsProxyAgent from "https-proxy-agent";
+import { objectIn } from "../../fields/json.ts";
+import { UserError } from "../../runtime/user-error.ts";
+import { type Api, CALL_LIMIT_MS, type CallInput } from "../api.ts";
+import type { CloudSettings } from "../client.ts";
+import { passwordsIn, throwIfFailed, toCloudError } from "../errors.ts";
+import { type Connection, connectionOf } from "./connection.ts";
+import { type StackRequest, signedRequest } from "./request.ts";
+
+const UNTRUSTED = /CERT|UNABLE_TO_VERIFY/;
+
+/** Not through the SDK, which ignores its proxy settings and puts the whole URL into its errors. */
+function exchange(
+  { origin, proxy, tls }: Connection,
+  { method, pathname, query, headers, body }: StackRequest,
+): Promise<IncomingMessage> {
+  const isSecure = origin.protocol === "https:";
+  const agent = proxy ? ((isSecure ? httpsProxyAgent : httpProxyAgent)(proxy) as unknown as Agent) : undefined;
+  const options = {
+    ...tls,
+    method,
+    headers,
+    agent,
+    path: `${pathname}?${stringify(query)}`,
+    signal: AbortSignal.timeout(CALL_LIMIT_MS),
+  };
+  return new Promise((resolve, reject) => {
+    (isSecure ? httpsRequest : httpRequest)(origin, options, resolve).on("error", reject).end(body);
+  });
+}
+
+/** One call to an Apsara Stack site, through its POP or its ASAPI gateway. */
+export async function callStack(settings: CloudSettings, region: string, api: Api, input: CallInput): Promise<unknown> {
+  const connection = connectionOf(settings, api.product, region);
+  const hasPassword = input.precedesPassword || passwordsIn(input.body).length > 0;
+  if (hasPassword && connection.gateway === "asapi" && !connection.allowsPasswordInUrl) {
+    throw new UserError(
+      "PasswordInUrl",
+      "the ASAPI gateway takes a request's body in the URL, where the site's logs would keep the nodes' password",
+      "Use the POP gateway or key_name, or accept that with ACKFLOW_STACK_PASSWORD_IN_URL=true.",
+    );
+  }
+  const { accessKeyId, accessKeySecret, securityToken } = await connection.credentials();
+  if (!accessKeyId || !accessKeySecret)
+    throw new UserError("NoCredentials", "set ALIBABACLOUDSTACK_ACCESS_KEY and ALIBABACLOUDSTACK_SECRET_KEY");
+  const request = signedRequest(connection, { accessKeyId, accessKeySecret, securityToken }, region, api, input);
+  try {
+    const response = await exchange(connection, request);
+    const { statusCode = 0 } = response;
+    // A gateway's error may quote the URL.
+    const content = (await text(response)).replace(/x-acs-body=(\\.|[^\s"&\\])*/g, "x-acs-body=...");
+    const reply = objectIn(content);
+    const isEmptyByDesign = content === "" && api.reply === "none" && statusCode < 300;
+    if (!reply && !isEmptyByDesign && (statusCode < 300 || statusCode >= 500)) throw new SyntaxError();
+    throwIfFailed(reply, statusCode);
+    return reply ?? {};
+  } catch (error) {
+    const { code = "", message } = error as NodeJS.ErrnoException;
+    if (!UNTRUSTED.test(code) || "statusCode" in (error as object)) throw toCloudError(error, api.action, input.body);
+    throw new UserError(code, `${connection.origin.host}: ${message}`, "Set ACKFLOW_STACK_CA_FILE to the site's CA.");
+  }
+}

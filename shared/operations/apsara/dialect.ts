@@ -1,0 +1,20 @@
+import type { Api, CallInput } from "../../cloud/api.ts";
+import { isObject, type JsonObject } from "../../fields/json.ts";
+import type { Site } from "../contract.ts";
+
+/** A pool's description with the public cloud's keys. A size that a site may echo is not one that it keeps to. */
+function asPublicPool(pool: JsonObject): JsonObject {
+  const { platform, security_group_id, ...group } = isObject(pool.scaling_group) ? pool.scaling_group : {};
+  const security_group_ids = security_group_id ? [security_group_id] : undefined;
+  return { ...pool, scaling_group: { ...group, image_type: platform, security_group_ids, desired_size: undefined } };
+}
+
+/** Sends every call through the site's gateway, and words the replies so that the public cloud's readers take them. */
+export function onStack(site: Site): Site {
+  async function call<Reply>(api: Api, input?: CallInput): Promise<Reply> {
+    const reply = await site.call<JsonObject>({ ...api, isOnStack: true }, input);
+    if (api.action === "DescribeClusterNodePoolDetail") return asPublicPool(reply) as Reply;
+    return (Array.isArray(reply.nodepools) ? { nodepools: reply.nodepools.map(asPublicPool) } : reply) as Reply;
+  }
+  return { ...site, call };
+}

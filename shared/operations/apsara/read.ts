@@ -1,0 +1,107 @@
+import { ACK, STACK } from "../../cloud/apis.ts";
+import { allPages } from "../../cloud/pages.ts";
+import { tagMap } from "../../fields/collections.ts";
+import { type JsonObject, objectIn } from "../../fields/json.ts";
+import { decodeValues } from "../../fields/wire.ts";
+import type { InPool } from "../../plan/ack/actions.ts";
+import type { LiveStackCluster } from "../../plan/apsara/observed.ts";
+import { knownIds } from "../../plan/memory.ts";
+import { stackClusterRows } from "../../spec/apsara/cluster.ts";
+import { OWNER_TAG } from "../../spec/tags.ts";
+import type { ClusterReply } from "../ack/cluster/read.ts";
+import type { Site } from "../contract.ts";
+
+export interface ReadStackCluster extends LiveStackCluster {
+  intranetUrl?: string;
+}
+
+function toCluster(reply: ClusterReply): ReadStackCluster {
+  const current_version = `${reply.current_version ?? ""}`.replace(/^v/, "") || undefined;
+  const { tags: _tags, ...stackValues } = decodeValues(stackClusterRows, { ...reply, current_version });
+  const tags = tagMap.decode(reply.tags) ?? {};
+  return {
+    id: reply.cluster_id,
+    name: reply.name,
+    state: reply.state?.trim() || "initial",
+    type: reply.cluster_type,
+    createdAt: Date.parse(reply.created ?? "") || 0,
+    owner: tags[OWNER_TAG],
+    tags,
+    vpcId: reply.vpc_id || undefined,
+    workerRole: reply.worker_ram_role_name,
+    intranetUrl: objectIn(reply.master_url)?.intranet_api_server_endpoint as string | undefined,
+    values: {},
+    stackValues,
+  };
+}
+
+/** Whether a site describes a single cluster is not documented, so every page of its list is read. */
+export async function listClusters(site: Site): Promise<ReadStackCluster[]> {
+  const replies = await allPages(
+    async (page_number) => {
+      type Reply = { clusters?: ClusterReply[]; page_info?: { total_count?: number } };
+      const reply = await site.call<Reply>(STACK.DescribeClustersV1, { query: { page_number, page_size: 50 } });
+      return { items: reply.clusters, total: reply.page_info?.total_count };
+    },
+    ({ cluster_id }) => cluster_id,
+  );
+  return replies
+    .filter(
+      ({ region_id, state, cluster_id }) =>
+        (region_id || site.region) === site.region && state !== "deleted" && !site.memory.gone[cluster_id],
+    )
+    .map(toCluster);
+}
+
+export const readCluster = async (site: Site, id: string): Promise<ReadStackCluster | undefined> =>
+  (await listClusters(site)).find((cluster) => cluster.id === id);
+
+interface Found {
+  /** With our tag, or remembered as ours. The one that counts is first. */
+  ours: ReadStackCluster[];
+  namesake?: ReadStackCluster;
+  unfound: string[];
+}
+
+export async function findClusters(site: Site, owner: string, name: string): Promise<Found> {
+  const [listed, remembered] = [await listClusters(site), knownIds(site.memory, "cluster")];
+  const isRemembered = ({ id }: ReadStackCluster): number => Number(remembered.includes(id));
+  const ours = listed
+    .filter((one) => one.owner === owner || isRemembered(one))
+    .sort((a, b) => isRemembered(b) - isRemembered(a) || a.createdAt - b.createdAt);
+  return {
+    ours,
+    namesake: listed.find((one) => one.name === name && !ours.includes(one)),
+    unfound: remembered.filter((id) => !listed.some((one) => one.id === id)),
+  };
+}
+
+export async function readDefaultPoolId(site: Site, clusterId: string): Promise<string | undefined> {
+  type Reply = { nodepools?: { nodepool_info: JsonObject & { nodepool_id: string } }[] };
+  const { nodepools } = await site.call<Reply>(ACK.DescribeClusterNodePools, { ids: [clusterId] });
+  const pools = (nodepools ?? []).map(({ nodepool_info }) => nodepool_info);
+  return (pools.find(({ is_default }) => is_default) ?? pools.find(({ name }) => name === "default-nodepool"))
+    ?.nodepool_id;
+}
+
+/** The Kubernetes name of each of a pool's nodes, by instance id. A site removes nodes by name. */
+export async function readNodeNames(
+  site: Site,
+  { clusterId, poolId }: InPool,
+): Promise<Map<string, string | undefined>> {
+  type Node = { instance_id: string; node_name?: string; nodepool_id?: string };
+  const nodes = await allPages(
+    async (pageNumber) => {
+      const input = { ids: [clusterId], query: { nodepool_id: poolId, pageNumber, pageSize: 100 } };
+      const reply = await site.call<{ nodes?: Node[]; page?: { total_count?: number } }>(
+        ACK.DescribeClusterNodes,
+        input,
+      );
+      return { items: reply.nodes, total: reply.page?.total_count };
+    },
+    ({ instance_id }) => instance_id,
+  );
+  return new Map(
+    nodes.filter(({ nodepool_id }) => nodepool_id === poolId).map((node) => [node.instance_id, node.node_name]),
+  );
+}

@@ -1,0 +1,170 @@
+import { ACK, STACK } from "../../cloud/apis.ts";
+import type { InPool } from "../../plan/ack/actions.ts";
+import type { LivePool } from "../../plan/ack/observed.ts";
+import type { StackParams } from "../../plan/apsara/actions.ts";
+import { some } from "../../plan/phrases.ts";
+import { busyPool, readNodes, readPool } from "../ack/pool/read.ts";
+import { awaitReady, presentNodes } from "../ack/pool/readiness.ts";
+import { failed } from "../ack/tasks.ts";
+import type { Outcome, Performer, Receipt, Site } from "../contract.ts";
+import { withClearPassword } from "../login.ts";
+import { followPool, type Shortfall, write } from "./follow.ts";
+import { readNodeNames } from "./read.ts";
+
+type Resize = StackParams["resize-pool"];
+
+/** The most that ScaleClusterNodePool adds in one call. The next plan asks for the rest. */
+const MOST_IN_A_CALL = 500;
+
+async function lookAtCount(
+  site: Site,
+  at: InPool,
+  receipt: Receipt,
+  pool: LivePool,
+  wanted: number,
+): Promise<Outcome | Shortfall> {
+  const nodes = wanted > 0 ? await presentNodes(site, at) : [];
+  const have = Math.max(pool.totalNodes, nodes.length);
+  if (have >= wanted) return awaitReady(site, receipt, nodes, wanted, receipt.excused as string[] | undefined);
+  return {
+    code: "NodesMissing",
+    message: `the pool has ${have} of ${wanted} nodes`,
+    isPartial: have > (receipt.baseline as number),
+  };
+}
+
+/** Follows a difference from the receipt's baseline. One that leaves no trace is remembered beyond its run. */
+export async function awaitCount(site: Site, at: InPool, receipt: Receipt, wanted: number): Promise<Outcome> {
+  const outcome = await followPool(site, at, receipt, (pool) => lookAtCount(site, at, receipt, pool, wanted));
+  if (outcome.state === "pending") return outcome;
+  const isUnsettled = outcome.state !== "done" && !receipt.wasBusy;
+  const unsettledGrowth = isUnsettled ? { from: receipt.baseline as number, to: wanted, at: site.now() } : undefined;
+  return { ...outcome, lesson: { known: { [at.poolId]: { unsettledGrowth } } } };
+}
+
+function hasScaling({ bounds }: Resize, { values }: LivePool): boolean {
+  const { enable = false, min_size = 0, max_size = 0 } = values.scaling_config ?? {};
+  return bounds ? enable && min_size === bounds.min && max_size === bounds.max : !enable;
+}
+
+/** A site has no absolute size. The difference is worked out at the last moment, from a count that is stored first. */
+export const resizePool: Performer<Resize> = {
+  whenLost:
+    "A site only takes a number of nodes to add, so ackflow does not ask twice. Look at the pool in the console. " +
+    "The next apply counts its nodes again, and asks for those that are still missing.",
+
+  async prepare(site, params) {
+    const { clusterId, poolId, size, bounds, allReady } = params;
+    const [pool, nodes] = await Promise.all([readPool(site, params), presentNodes(site, params)]);
+    const baseline = Math.max(pool.totalNodes, nodes.length);
+    const busy = busyPool(pool);
+    if (busy) return { state: "outdated", why: busy };
+    if (baseline > (size ?? bounds?.max ?? Infinity)) return { state: "outdated", why: `it now has ${baseline} nodes` };
+    const excused = allReady ? [] : nodes.filter(({ ready }) => !ready).map(({ id }) => id);
+    const ids = [clusterId, poolId];
+    if (size === undefined) {
+      const auto_scaling = {
+        enable: !!bounds,
+        min_instances: bounds?.min,
+        max_instances: bounds?.max,
+        type: bounds?.type,
+      };
+      return write(site, ACK.ModifyClusterNodePool, { ids, body: { auto_scaling } }, { baseline, excused });
+    }
+    if (pool.values.scaling_config?.enable) return { state: "outdated", why: "it scales automatically" };
+    const count = Math.min(size - baseline, MOST_IN_A_CALL);
+    const receipt = { baseline, count, excused };
+    return count > 0
+      ? write(site, STACK.ScaleClusterNodePool, { ids, body: { count } }, receipt)
+      : { state: "pending", receipt };
+  },
+
+  check(site, params, receipt) {
+    if (params.size !== undefined)
+      return awaitCount(
+        site,
+        params,
+        receipt,
+        Math.min((receipt.baseline as number) + (receipt.count as number), params.nodes),
+      );
+    return followPool(site, params, receipt, async (pool) =>
+      hasScaling(params, pool)
+        ? lookAtCount(site, params, { ...receipt, accepted: true }, pool, params.nodes)
+        : { code: "ChangeDidNotStick", message: "does not read back: scaling_config" },
+    );
+  },
+};
+
+export const removeNodes: Performer<StackParams["remove-nodes"]> = {
+  step: "remove-nodes",
+
+  async prepare(site, params) {
+    const { clusterId, ids, drain, release, keep } = params;
+    const [pool, names] = await Promise.all([readPool(site, params), readNodeNames(site, params)]);
+    const outstanding = ids.filter((id) => names.has(id));
+    const countAfter = pool.totalNodes - outstanding.length;
+    if (outstanding.length === 0) return { state: "outdated", why: "its chosen nodes have already left" };
+    if (keep > 0 && countAfter < keep) return { state: "outdated", why: `it is down to ${pool.totalNodes} nodes` };
+    const nameless = some(outstanding.filter((id) => !names.get(id)));
+    if (nameless)
+      return failed(
+        "NodeHasNoName",
+        `a site removes nodes by name, and these have none: ${nameless}`,
+        "Remove them in the console.",
+      );
+    const body = { nodes: outstanding.map((id) => names.get(id)), drain_node: drain, release_node: release };
+    return write(site, STACK.RemoveClusterNodes, { ids: [clusterId], body }, { countAfter });
+  },
+
+  check: (site, params, receipt) =>
+    followPool(site, params, receipt, async ({ totalNodes }) => {
+      const names = await readNodeNames(site, params);
+      const remaining = params.ids.filter((id) => names.has(id));
+      const hasFallen = totalNodes <= (receipt.countAfter as number);
+      // An empty list alone could be a fault, so the pool's count or state has to agree.
+      if (remaining.length === 0 && (hasFallen || receipt.wasBusy))
+        return { state: "done", lesson: { gone: params.ids } };
+      const what = some(remaining.length > 0 ? remaining : params.ids, 20);
+      return {
+        code: "NodesNotRemoved",
+        message: `still in the pool, perhaps for a blocked drain: ${what}`,
+        isPartial: hasFallen,
+      };
+    }),
+};
+
+export const attachInstances: Performer<StackParams["attach-instances"]> = {
+  step: "attach-instances",
+
+  async prepare(site, params) {
+    const { clusterId, poolId, format_disk, keep_instance_name } = params;
+    const [{ values }, names] = await Promise.all([readPool(site, params), readNodeNames(site, params)]);
+    // Attaching a node again would erase its disk again.
+    const instances = params.ids.filter((id) => !names.has(id));
+    if (instances.length === 0) return { state: "pending" };
+    const { password } = await withClearPassword(site, params, params.kms_encryption_context);
+    const setup = {
+      password,
+      key_pair: password ? undefined : values.key_name || undefined,
+      image_id: values.image_id || undefined,
+    };
+    return write(site, STACK.AttachInstances, {
+      ids: [clusterId],
+      body: { nodepool_id: poolId, instances, format_disk, keep_instance_name, ...setup },
+    });
+  },
+
+  async check(site, params, receipt) {
+    const outcome = await followPool(site, params, receipt, async () => {
+      const nodes = await readNodes(site, params);
+      const missing = params.ids.filter((id) => !nodes.some((node) => node.id === id));
+      if (missing.length === 0) return awaitReady(site, receipt, nodes, params.ids.length);
+      return {
+        code: "InstancesNotAttached",
+        message: `not in the pool: ${some(missing, 100)}`,
+        isPartial: nodes.length > 0,
+      };
+    });
+    return { ...outcome, lesson: { forget: params.ids } };
+  },
+};

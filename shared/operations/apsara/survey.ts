@@ -1,0 +1,133 @@
+import { STACK } from "../../cloud/apis.ts";
+import { readEach } from "../../cloud/pages.ts";
+import type { JsonObject } from "../../fields/json.ts";
+import type { AckInput, LivePool } from "../../plan/ack/observed.ts";
+import { stackNameOf } from "../../plan/apsara/cluster.ts";
+import type { StackObserved } from "../../plan/apsara/observed.ts";
+import { planStack } from "../../plan/apsara/planner.ts";
+import type { Plan, PlanInput } from "../../plan/plan.ts";
+import type { StackCluster } from "../../spec/apsara/cluster.ts";
+import { inPublicTerms } from "../../spec/apsara/pool.ts";
+import { wantedOf } from "../ack/observe.ts";
+import { placeNodes, type ReadNode, readInstances, readNodes, readPoolsOf } from "../ack/pool/read.ts";
+import type { Site, Survey } from "../contract.ts";
+import { findClusters, type ReadStackCluster, readCluster, readDefaultPoolId } from "./read.ts";
+
+interface Observation extends StackObserved {
+  cluster?: ReadStackCluster;
+  nodes: ReadNode[];
+}
+
+async function locate(
+  site: Site,
+  { spec, owner }: AckInput,
+  wanted?: StackCluster,
+): Promise<Pick<Observation, "cluster" | "duplicates" | "unfound">> {
+  if (spec.cluster_id) {
+    const cluster = await readCluster(site, spec.cluster_id);
+    return { cluster, duplicates: [], unfound: cluster ? [] : [spec.cluster_id] };
+  }
+  const { ours, namesake, unfound } = await findClusters(site, owner, stackNameOf(spec.name, wanted));
+  return { cluster: ours[0] ?? namesake, duplicates: ours.slice(1).map(({ id }) => id), unfound };
+}
+
+async function observe(site: Site, input: AckInput, wanted?: StackCluster): Promise<Observation> {
+  const located = await locate(site, input, wanted);
+  const { cluster } = located;
+  const pools = cluster ? await readPoolsOf(site, cluster) : [];
+  const observed = {
+    ...located,
+    pools,
+    nodes: [],
+    addons: new Map(),
+    upgrades: new Map(),
+    creatable: [],
+    resources: [],
+  };
+  if (!cluster || (pools.length === 0 && cluster.state !== "running")) return observed;
+  const [listed, defaultPoolId] = await Promise.all([
+    readNodes(site, { clusterId: cluster.id }),
+    readDefaultPoolId(site, cluster.id),
+  ]);
+  const nodes = listed.filter(({ id }) => !site.memory.gone[id]);
+  const byId = new Map(pools.map((pool) => [pool.id, pool]));
+  for (const node of nodes) if (!node.isMaster) byId.get(node.poolId ?? "")?.nodes.push(node);
+  return { ...observed, nodes, defaultPoolId };
+}
+
+/** Reads where the nodes came from that may have to go, and the instances that are to be attached. */
+async function readForDraft(
+  site: Site,
+  input: AckInput,
+  observed: Observation,
+  draft: Plan,
+  wanted?: StackCluster,
+): Promise<void> {
+  const { operations } = draft;
+  const lists = [wanted ?? {}, ...input.spec.node_pools].flatMap(({ instances }) => (instances ? [instances] : []));
+  const attached = lists.flat();
+  const leaving = new Set(
+    operations.flatMap(({ action, nodes = [] }) => (action === "remove-nodes" ? nodes.map(({ id }) => id) : [])),
+  );
+  const hasList = (pool: LivePool): boolean =>
+    pool.id === observed.defaultPoolId && wanted?.instances ? true : !!wantedOf(input.spec.node_pools, pool)?.instances;
+  const losing = observed.pools.filter((pool) =>
+    pool.nodes.some(({ id }) => leaving.has(id) || (hasList(pool) && !attached.includes(id))),
+  );
+  await readEach(losing, (pool) => placeNodes(site, pool, attached));
+  if (operations.some(({ action }) => action === "attach-instances"))
+    observed.instances = await readInstances(site, attached);
+}
+
+const sendsPassword = ({ operations }: Plan): boolean =>
+  operations.some(({ params, changes = [] }) =>
+    /"(kms_encrypted_)?password"/.test(JSON.stringify([params, changes.map(({ path }) => path)])),
+  );
+
+/** Under the names that Terraform gives them. */
+function outputsOf({ cluster, nodes, defaultPoolId }: Observation, ours: LivePool[]): JsonObject {
+  if (!cluster) return {};
+  const { intranetUrl = "", stackValues } = cluster;
+  const brief = ({ id, name, privateIp }: ReadNode): JsonObject => ({ id, name, private_ip: privateIp });
+  const pools = ours.map(({ specName, id, scalingGroupId, nodes: members }) => [
+    specName,
+    {
+      node_pool_id: id,
+      scaling_group_id: scalingGroupId,
+      nodes: members.length,
+      ready_nodes: members.filter(({ ready }) => ready).length,
+    },
+  ]);
+  return {
+    cluster_id: cluster.id,
+    name: cluster.name,
+    version: stackValues.version,
+    vpc_id: cluster.vpcId,
+    security_group_id: stackValues.security_group_id,
+    worker_ram_role_name: cluster.workerRole,
+    slb_intranet: URL.canParse(intranetUrl) ? new URL(intranetUrl).hostname : undefined,
+    nodepool_id: defaultPoolId,
+    master_nodes: nodes.filter(({ isMaster }) => isMaster).map(brief),
+    worker_nodes: nodes.filter(({ isMaster }) => !isMaster).map(brief),
+    node_pools: Object.fromEntries(pools),
+  };
+}
+
+export async function surveyStack(site: Site, given: PlanInput): Promise<Survey> {
+  const wanted: StackCluster | undefined = given.spec.cluster;
+  const node_pools = given.spec.node_pools.map((pool) => inPublicTerms(pool));
+  const input: AckInput = { ...given, spec: { ...given.spec, cluster: wanted && {}, node_pools } };
+  const observed = await observe(site, input, wanted);
+  await readForDraft(site, input, observed, planStack({ input, observed, wanted }), wanted);
+  const plan = planStack({ input, observed, wanted });
+  // So that a gateway that must not carry it refuses the plan, and not a run that is half-way.
+  if (input.isFirst && sendsPassword(plan))
+    await site.call(STACK.DescribeClustersV1, { query: { page_number: 1, page_size: 1 }, precedesPassword: true });
+  const ours = observed.pools.filter(({ owner }) => owner === input.owner);
+  return {
+    plan,
+    outputs: async () => outputsOf(observed, ours),
+    nodesOf: (name) =>
+      ours.filter(({ specName }) => specName === name).flatMap(({ nodes }) => nodes.map(({ id }) => id)),
+  };
+}

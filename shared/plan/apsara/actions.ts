@@ -1,0 +1,40 @@
+import type { Tags } from "../../fields/collections.ts";
+import type { StackCluster } from "../../spec/apsara/cluster.ts";
+import type { TimeoutName } from "../../spec/spec.ts";
+import type { AckParams, InCluster } from "../ack/actions.ts";
+import { type Operation, type OperationSummary, PHASE } from "../plan.ts";
+
+/** A site may accept a write, and show no sign of it for a while. Past this, it is taken not to have started. */
+export const START_LIMIT_MS = 10 * 60_000;
+
+export interface StackClusterParams {
+  "create-cluster": { values: StackCluster & { name: string }; owner: string; kms_encryption_context?: Tags };
+  "adopt-cluster": StackClusterParams["tag-cluster"];
+  "tag-cluster": InCluster & { set: Tags; unset: string[] };
+  "update-cluster": InCluster & { values: StackCluster };
+}
+
+type Borrowed =
+  | "delete-cluster"
+  | "create-pool"
+  | "adopt-pool"
+  | "update-pool"
+  | "resize-pool"
+  | "attach-instances"
+  | "remove-nodes"
+  | "delete-pool";
+
+/** Pools and deletions are planned as on the public cloud, and only carried out differently. */
+export type StackParams = StackClusterParams & Pick<AckParams, Borrowed>;
+
+export function clusterOperation<Action extends keyof StackClusterParams>(
+  action: Action,
+  name: string,
+  params: StackClusterParams[Action] | undefined,
+  details: Omit<OperationSummary, "action" | "target">,
+): Operation {
+  const [timeout, expectedSeconds]: [TimeoutName, number] =
+    action === "create-cluster" ? ["create", 400] : ["update", 5];
+  const place = { lane: "cluster", phase: PHASE.cluster };
+  return { action, target: `cluster ${name}`, ...place, timeout, expectedSeconds, ...details, params };
+}

@@ -1,0 +1,64 @@
+import { valuesForCreation } from "../../fields/wire.ts";
+import { type StackCluster, stackClusterRows } from "../../spec/apsara/cluster.ts";
+import { changesOnCreation } from "../creation.ts";
+import { compare, ourTagKeys, tagEdits } from "../differences.ts";
+import { changesOf } from "../plan.ts";
+import { clusterOperation } from "./actions.ts";
+import type { LiveStackCluster, StackPlanning } from "./observed.ts";
+
+/** The most that CreateCluster takes. The next plan adds the rest. */
+const MOST_FIRST_WORKERS = 100;
+
+export const stackNameOf = (specName: string, wanted?: StackCluster): string =>
+  wanted?.name ?? specName.replaceAll("_", "-");
+
+export function planCreation({ plan, input, wanted = {} }: StackPlanning, isPostponed = false): void {
+  const values = { ...valuesForCreation(stackClusterRows, wanted), name: stackNameOf(input.spec.name, wanted) };
+  const { instances = [], format_disk = false, keep_instance_name = false, kms_encryption_context } = wanted;
+  if (instances.length > 0) {
+    Object.assign(values, {
+      format_disk,
+      keep_instance_name,
+      worker_disk_category: undefined,
+      worker_disk_size: undefined,
+    });
+  } else if (wanted.num_of_nodes) {
+    values.num_of_nodes = Math.min(wanted.num_of_nodes, MOST_FIRST_WORKERS);
+    for (const key of ["worker_instance_types", "worker_vswitch_ids"] as const)
+      if (!wanted[key]?.length) plan.refuse("MissingArgument", `cluster.${key}`, "is needed to create the workers");
+  }
+  const erased = `its system disk is replaced${format_disk ? ", and its last data disk is formatted" : ""}`;
+  const params = { values, owner: input.owner, kms_encryption_context };
+  plan.add(
+    clusterOperation("create-cluster", values.name, isPostponed ? undefined : params, {
+      reason: isPostponed ? "takes the place of the one that failed" : "does not exist yet",
+      changes: changesOnCreation(stackClusterRows, values),
+      effects:
+        instances.length > 0 ? instances.map((id) => `attach ${id} to cluster ${values.name}: ${erased}`) : undefined,
+    }),
+  );
+}
+
+export function planUpdates({ plan, input, wanted = {} }: StackPlanning, cluster: LiveStackCluster): void {
+  const { id: clusterId, name, tags } = cluster;
+  const compared = { id: clusterId, path: "cluster", rows: stackClusterRows, wanted, live: cluster.stackValues };
+  // One argument a call: ModifyCluster has been seen to skip a field that came beside another.
+  for (const difference of compare(plan, input.memory, compared)) {
+    const details = { reason: "changes in place; nodes are not touched", changes: changesOf([difference]) };
+    plan.add(
+      clusterOperation("update-cluster", name, { clusterId, values: { [difference.key]: difference.to } }, details),
+    );
+  }
+  const ourKeys = input.memory.known[clusterId]?.tagKeys ?? [];
+  const { set, unset, changes } = tagEdits(wanted.tags, tags, ourKeys, "in-place");
+  plan.lessons.push({ known: { [clusterId]: { tagKeys: ourTagKeys(wanted.tags, tags, ourKeys) } } });
+  if (changes.length > 0)
+    plan.add(
+      clusterOperation(
+        "tag-cluster",
+        name,
+        { clusterId, set, unset },
+        { reason: "tags differ; nodes are not touched", changes },
+      ),
+    );
+}

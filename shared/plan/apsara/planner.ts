@@ -1,0 +1,111 @@
+import { STACK_NAMES } from "../../spec/apsara/pool.ts";
+import { OWNER_TAG } from "../../spec/tags.ts";
+import { planClusterDeletion } from "../ack/cluster/delete.ts";
+import { planNewPools, planPools } from "../ack/pool/pools.ts";
+import { knownIds } from "../memory.ts";
+import { standingOf } from "../ownership.ts";
+import { some } from "../phrases.ts";
+import { PHASE, Plan } from "../plan.ts";
+import { clusterOperation } from "./actions.ts";
+import { planCreation, planUpdates } from "./cluster.ts";
+import type { LiveStackCluster, StackPlanning } from "./observed.ts";
+import { guardGrowth, planDefaultPool } from "./sizes.ts";
+
+const isPassing = (state: string): boolean => state === "initial" || /^(?!running|waiting).*ing$/.test(state);
+
+function planWithoutCluster(planning: StackPlanning): void {
+  const { plan, input } = planning;
+  const { cluster_id, region } = input.spec;
+  plan.lessons.push({ forget: Object.keys(input.memory.known) });
+  if (input.goal === "destroy") return;
+  if (cluster_id) {
+    plan.refuse(
+      "ClusterMissing",
+      "cluster_id",
+      `there is no cluster ${cluster_id} in ${region}; check the id and the resource set`,
+    );
+  } else if (input.goal === "sizes") {
+    plan.refuse("PoolMissing", "cluster", "the cluster does not exist; apply its spec to create it");
+  } else {
+    planCreation(planning);
+    planNewPools(planning);
+  }
+}
+
+function refuseProtected({ plan }: StackPlanning, { id }: LiveStackCluster): void {
+  plan.refuse(
+    "DeletionProtected",
+    "cluster.delete_protection",
+    `${id} is protected; apply the spec with delete_protection: false first`,
+  );
+}
+
+function planFailedCluster(planning: StackPlanning, cluster: LiveStackCluster): void {
+  const { plan, wanted } = planning;
+  if (cluster.stackValues.delete_protection && wanted?.delete_protection !== false) refuseProtected(planning, cluster);
+  else if (cluster.stackValues.delete_protection) {
+    const params = { clusterId: cluster.id, values: { delete_protection: false } };
+    plan.add(clusterOperation("update-cluster", cluster.name, params, { reason: "lifts its deletion protection" }));
+  }
+  const deletion = new Plan();
+  planClusterDeletion({ ...planning, plan: deletion }, cluster);
+  plan.refusals.push(...deletion.refusals);
+  const reason = "its creation failed, and it never ran";
+  plan.add(...deletion.operations.map((operation) => ({ ...operation, reason, phase: PHASE.cluster })));
+  planCreation(planning, true);
+  planNewPools(planning);
+}
+
+function planWithCluster(planning: StackPlanning, cluster: LiveStackCluster): void {
+  const { plan, input, observed, wanted } = planning;
+  const { id, name, state } = cluster;
+  // Counts mean nothing while the cluster is busy, and there is no task to say with what.
+  if (isPassing(state)) plan.waits.push(`cluster ${name} is ${state}`);
+  const ran = input.memory.known[id]?.ran || state === "running";
+  if (wanted) {
+    const standing = standingOf(plan, input, { ...cluster, isNew: state === "initial" });
+    if (standing === "theirs") return;
+    const params = { clusterId: id, set: { [OWNER_TAG]: input.owner }, unset: [] };
+    if (standing === "claimed")
+      plan.add(clusterOperation("adopt-cluster", name, params, { reason: `${id} gets the ownership tag` }));
+    const forget = knownIds(input.memory, "cluster").filter((other) => other !== id);
+    plan.lessons.push({ known: { [id]: { role: "cluster", name, ran } }, forget });
+  }
+  const isApplied = wanted && input.goal === "apply";
+  if (wanted && input.goal === "destroy") {
+    if (cluster.stackValues.delete_protection) refuseProtected(planning, cluster);
+    planClusterDeletion(planning, cluster);
+  } else if (isApplied && state === "failed" && !ran && observed.pools.every(({ totalNodes }) => totalNodes === 0)) {
+    planFailedCluster(planning, cluster);
+  } else if (state !== "running" && !isPassing(state)) {
+    plan.refuse("ClusterUnusable", "cluster", `${id} is ${state}; look at it in the console, then try again`);
+  } else {
+    if (isApplied) planUpdates(planning, cluster);
+    if (isApplied) planDefaultPool(planning, cluster);
+    planPools(planning, cluster);
+    guardGrowth(planning);
+  }
+}
+
+/** What has to happen for a cluster on Apsara Stack to be as the request says. */
+export function planStack(given: Omit<StackPlanning, "plan">): Plan {
+  const planning = { ...given, plan: new Plan() };
+  const { plan, observed } = planning;
+  for (const id of observed.unfound) plan.doubts.push(`cluster ${id} was not found`);
+  if (observed.duplicates.length > 0)
+    plan.warn(
+      "cluster",
+      `duplicate: ${some(observed.duplicates)} also has this spec's ownership tag; delete it in the console`,
+    );
+  if (observed.cluster) planWithCluster(planning, observed.cluster);
+  else planWithoutCluster(planning);
+  for (const operation of plan.operations) {
+    // One write at a time: if the answer to a difference were "busy" and got lost, nothing could tell.
+    operation.lane = "cluster";
+    operation.changes &&= operation.changes.map((change) => ({
+      ...change,
+      path: STACK_NAMES[change.path] ?? change.path,
+    }));
+  }
+  return plan;
+}
