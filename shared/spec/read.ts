@@ -1,6 +1,10 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
-import { type Finding, type Path, Report } from "../fields/report.ts";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, type Pair } from "yaml";
+import { isObject } from "../fields/json.ts";
+import { type Path, Report } from "../fields/report.ts";
 import { MAX_SPEC_BYTES } from "./limits.ts";
+import { topRows } from "./spec.ts";
+import { syntaxMessage } from "./typing-slips.ts";
+import { documentsOf, type Inspection, inspect } from "./yaml-tree.ts";
 
 export interface SpecText {
   /** Absent when the text could not be read; `report` then says why. */
@@ -9,59 +13,75 @@ export interface SpecText {
   report: Report;
 }
 
-/** Where a path starts, or its nearest ancestor that is in the file. */
-function offsetOf(document: Document, path: Path): number | undefined {
-  let node: unknown = document.contents;
-  let offset = isNode(node) ? node.range?.[0] : undefined;
-  for (const step of path) {
-    if (isAlias(node)) node = node.resolve(document);
-    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && `${key.value}` === step) : undefined;
-    const item = isSeq(node) && typeof step === "number" ? node.items[step] : undefined;
-    const start = pair?.key ?? item;
-    if (!isNode(start)) break;
-    offset = start.range?.[0];
-    node = pair ? pair.value : item;
-  }
-  return offset;
+/** Gives where a path starts, or its nearest ancestor that is in the file. */
+function locator(document: Document): (path: Path) => number | undefined {
+  const indexes = new Map<unknown, Map<string, Pair>>();
+  const pairOf = (node: unknown, key: string): Pair | undefined => {
+    if (!isMap(node)) return undefined;
+    if (!indexes.has(node)) indexes.set(node, new Map(node.items.map((pair) => [String(pair.key), pair])));
+    return indexes.get(node)?.get(key);
+  };
+  return (path) => {
+    let node: unknown = document.contents;
+    let offset = isNode(node) ? node.range?.[0] : undefined;
+    for (const step of path) {
+      const pair = pairOf(node, `${step}`);
+      const item = isSeq(node) && typeof step === "number" ? node.items[step] : undefined;
+      const start = pair?.key ?? item;
+      if (!isNode(start)) break;
+      offset = start.range?.[0];
+      node = pair ? pair.value : item;
+    }
+    return offset;
+  };
+}
+
+/** Keys at the top that are there for other parts to refer to: `x-anything`, or `defaults: &defaults`. */
+function templateKeys({ contents }: Document, { referred }: Inspection): string[] {
+  const isSpecKey = (key: string): boolean => Object.hasOwn(topRows, key) || key === "cluster" || key === "node_pools";
+  return (isMap(contents) ? contents.items : [])
+    .filter(
+      ({ key, value }) => isScalar(key) && (`${key}`.startsWith("x-") || (referred.has(value) && !isSpecKey(`${key}`))),
+    )
+    .map(({ key }) => `${key}`);
+}
+
+function unreadable(problems: { message: string; line?: number }[]): SpecText {
+  const report = new Report();
+  for (const problem of problems) report.errors.push({ path: "", ...problem });
+  return { report };
 }
 
 /** Reads YAML or JSON. */
-export function readSpecText(text: string): SpecText {
-  if (Buffer.byteLength(text) > MAX_SPEC_BYTES) {
-    const report = new Report();
-    report.error([], "the spec is larger than the limit of 1 MiB");
-    return { report };
-  }
+export function readSpecText(saved: string): SpecText {
+  if (Buffer.byteLength(saved) > MAX_SPEC_BYTES)
+    return unreadable([{ message: "the spec is larger than the limit of 1 MiB" }]);
+  const text = saved.replace(/\r\n?/g, "\n");
   const lineCounter = new LineCounter();
-  // The library's own check for repeated keys is quadratic, so they are found below.
-  const document = parseDocument(text, { lineCounter, merge: true, uniqueKeys: false, prettyErrors: false });
   const lineAt = (offset?: number): number | undefined =>
     offset === undefined ? undefined : lineCounter.linePos(offset).line;
-  const report = new Report((path) => lineAt(offsetOf(document, path)));
-  const complain = (message: string, offset?: number): void => {
-    report.errors.push({ path: "", message, line: lineAt(offset) } satisfies Finding);
-  };
-  for (const error of document.errors) complain(error.message, error.pos[0]);
-  if (report.errors.length > 0) return { report };
   try {
-    visit(document, {
-      Scalar(_key, node) {
-        // 1.30 and 007 stay as typed. Arguments that want a number take its text too.
-        const isConverted = typeof node.value === "number" || typeof node.value === "boolean";
-        if (isConverted && node.source !== undefined && node.source !== `${node.value}`) node.value = node.source;
-      },
-      Map(_key, node) {
-        const seen = new Set<unknown>();
-        for (const key of node.items.map((pair) => pair.key).filter(isScalar)) {
-          if (seen.has(key.source) && key.source !== "<<")
-            complain(`${key.source} is given twice: keep one`, key.range?.[0]);
-          seen.add(key.source);
-        }
-      },
-    });
-    return report.errors.length > 0 ? { report } : { input: document.toJS(), report };
+    const [first, second] = documentsOf(text, lineCounter);
+    const document = first as Document.Parsed;
+    // What follows a syntax error is mostly its echo.
+    const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
+    if (fault) {
+      const line = lineAt(fault.pos[0]) ?? 1;
+      return unreadable([{ message: syntaxMessage(fault, text.split("\n", line).at(-1) ?? ""), line }]);
+    }
+    if (second) {
+      const message = "a second document starts here: keep one spec in a file, and give several files or their folder";
+      return unreadable([{ message, line: lineAt(second.range[0]) }]);
+    }
+    const inspection = inspect(document);
+    if (inspection.problems.length > 0)
+      return unreadable(inspection.problems.map(({ message, offset }) => ({ message, line: lineAt(offset) })));
+    const input: unknown = document.toJS();
+    if (input === null) return unreadable([{ message: "the file is empty, or holds only comments" }]);
+    if (isObject(input)) for (const key of templateKeys(document, inspection)) delete input[key];
+    const offsetOf = locator(document);
+    return { input, report: new Report((path) => lineAt(offsetOf(path))) };
   } catch (error) {
-    complain((error as Error).message);
-    return { report };
+    return unreadable([{ message: (error as Error).message }]);
   }
 }

@@ -1,0 +1,42 @@
+import type { YAMLError } from "yaml";
+import { MAX_DEPTH } from "./limits.ts";
+
+export const TOO_DEEP = `the spec is nested deeper than the limit of ${MAX_DEPTH} levels`;
+
+const ODD_SPACE = "has a no-break or full-width space, as text from a web page does: type a plain space";
+const WIDE_COLON = "has a full-width colon (：): type a plain colon and a space";
+
+/** What is wrong with a line that the parser stumbled over. */
+const SLIPS: [RegExp, string][] = [
+  [/^\s*```/, "this line is a Markdown code fence: remove both fences"],
+  [/^ *\t/, "this line is indented with a tab: indent with spaces"],
+  [/^[^#]*[\u00a0\u3000]/, `this line ${ODD_SPACE}`],
+  [/^[^:#]*：/, `this line ${WIDE_COLON}`],
+  [/^\s*(- )?\w+ *= /, "this line is Terraform's syntax: write `argument: value`, or use `ackflow import terraform`"],
+  [
+    /^\s*(resource|module|provider|terraform) .*\{/,
+    "this is a Terraform file: use `ackflow import terraform` on its state",
+  ],
+  [/^\s*(- )?\w+:[^\s/]/, "this line needs a space after its colon"],
+];
+
+/** In place of the library's words, which speak to programmers or would repeat a password. */
+const BY_CODE: Record<string, string> = {
+  TAG_RESOLVE_FAILED: "a value that starts with ! is a YAML tag: put it in quotes",
+};
+
+export function syntaxMessage({ code, message }: YAMLError, line: string): string {
+  return BY_CODE[code] ?? SLIPS.find(([pattern]) => pattern.test(line))?.[1] ?? message;
+}
+
+export type Place = "key" | "value" | "flow item";
+
+/** Text without quotes that is valid YAML, and yet not what its writer meant. */
+export function slipIn(text: string, place: Place): string | undefined {
+  if (/^[\u00a0\u3000]|[\u00a0\u3000]$|^\w+:[\u00a0\u3000]/.test(text)) return `this line ${ODD_SPACE}`;
+  if (/^[a-z]+(_[a-z]+)+：/.test(text)) return `this line ${WIDE_COLON}`;
+  if (/^[“‘”’].*[”’]$/.test(text)) return 'this line has curly quotes, which would become part of the value: type "';
+  if (place === "flow item" && /[，、]/.test(text))
+    return "this list has a full-width comma, which does not separate items: type a plain comma, or quote the item";
+  return undefined;
+}
