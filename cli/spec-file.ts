@@ -13,13 +13,13 @@ const CAUSES: Record<string, string> = {
   ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text; save it as UTF-8",
 };
 
-const causeOf = (error: unknown): string =>
+export const causeOf = (error: unknown): string =>
   CAUSES[(error as NodeJS.ErrnoException).code ?? ""] ?? (error as Error).message;
 
 /** Reads no further than the limit. `-` is standard input. */
-async function readText(path: string): Promise<string> {
-  const bytes = await buffer(createReadStream(path, { end: MAX_SPEC_BYTES, ...(path === "-" && { fd: 0 }) }));
-  if (bytes.length > MAX_SPEC_BYTES) throw new Error("it is larger than the limit of 1 MiB");
+export async function readText(path: string, mostBytes = MAX_SPEC_BYTES): Promise<string> {
+  const bytes = await buffer(createReadStream(path, { end: mostBytes, ...(path === "-" && { fd: 0 }) }));
+  if (bytes.length > mostBytes) throw new Error(`it is larger than the limit of ${mostBytes / 2 ** 20} MiB`);
   return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
 }
 

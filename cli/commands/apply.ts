@@ -1,20 +1,20 @@
-import type { Report } from "../../shared/fields/report.ts";
 import { describeFindings, UserError } from "../../shared/runtime/user-error.ts";
-import { validateSpec } from "../../shared/spec/spec.ts";
 import { Carrier, canAsk, confirm } from "../carry-out.ts";
 import { planLines } from "../display/plan.ts";
 import { withDriver } from "../driver.ts";
+import { isFleet, readMember } from "../fleet.ts";
 import { type ApprovalOptions, approvalOf, type CloudOptions } from "../options.ts";
 import { print, reportError } from "../output.ts";
-import { readSpecFile } from "../spec-file.ts";
+import { applyFleet, planFleet } from "./apply-fleet.ts";
 
-interface PlanOptions extends CloudOptions {
+export interface PlanOptions extends CloudOptions {
+  parallel: number;
   replace?: string[];
   takeOver?: boolean;
   detailedExitcode?: boolean;
 }
 
-interface ApplyOptions extends PlanOptions, ApprovalOptions {
+export interface ApplyOptions extends PlanOptions, ApprovalOptions {
   idempotencyKey?: string;
 }
 
@@ -24,18 +24,16 @@ async function withSpec(
   options: PlanOptions,
   work: (carrier: Carrier, request: object) => Promise<void>,
 ): Promise<void> {
-  const { input, report } = await readSpecFile(file);
-  const checked: Report = report.fork();
-  if (input !== undefined) validateSpec(input, checked);
-  const errors = [...report.errors, ...checked.errors];
+  const { input, report, errors } = await readMember(file);
   if (errors.length > 0)
     return reportError(new UserError("InvalidSpec", describeFindings(errors), undefined, errors), !!options.json, file);
   const request = { spec: input, replace: options.replace, take_over: options.takeOver };
   await withDriver(options, (driver) => work(new Carrier(driver, { json: options.json, file, report }), request));
 }
 
-export function plan(file: string, options: PlanOptions): Promise<void> {
-  return withSpec(file, options, async (carrier, request) => {
+export function plan(paths: string[], options: PlanOptions): Promise<void> {
+  if (isFleet(paths)) return planFleet(paths, options);
+  return withSpec(paths[0] as string, options, async (carrier, request) => {
     carrier.display.omitsPlan = true;
     const run = await carrier.carry({ action: "plan", ...request });
     if (options.json || run.status !== "succeeded") carrier.report(run);
@@ -44,8 +42,9 @@ export function plan(file: string, options: PlanOptions): Promise<void> {
   });
 }
 
-export function apply(file: string, options: ApplyOptions): Promise<void> {
-  return withSpec(file, options, async (carrier, request) => {
+export function apply(paths: string[], options: ApplyOptions): Promise<void> {
+  if (isFleet(paths)) return applyFleet(paths, options);
+  return withSpec(paths[0] as string, options, async (carrier, request) => {
     let approve = approvalOf(options);
     if (approve === undefined && canAsk()) {
       const planned = await carrier.carry({ action: "plan", ...request });

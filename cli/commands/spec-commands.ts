@@ -1,28 +1,34 @@
 import type { Command } from "commander";
-import { examples, repeatable, withApproval, withCloud, withJson } from "../options.ts";
+import { examples, repeatable, wholeNumber, withApproval, withCloud, withJson } from "../options.ts";
+
+const FILES = "the spec, as YAML or JSON; - for standard input; several files or a folder for a fleet";
 
 const withPlanOptions = (command: Command): Command =>
   withCloud(command)
-    .argument("<file>", "the spec, as YAML or JSON; - for standard input")
+    .argument("<file...>", FILES)
     .option("--replace <pool>", "replace this pool, blue/green, although no change calls for it", repeatable)
-    .option("--take-over", "take a cluster that another installation owns under the same spec name");
+    .option("--take-over", "take a cluster that another installation owns under the same spec name")
+    .option("--parallel <count>", "how many specs of a fleet are at work at once", wholeNumber(1, 32), 4);
 
 /** Each command's code loads only when it runs, which keeps --help and validate quick. */
 export function addSpecCommands(program: Command): void {
   withJson(program.command("validate"))
     .description("check a spec, without credentials or network")
-    .argument("<file>", "the spec, as YAML or JSON; - for standard input")
+    .argument("<file...>", FILES)
     .addHelpText("after", examples(["validate shop.yaml", "every error at once, each with its line"]))
-    .action(async (file, options) => (await import("./validate.ts")).validate(file, options));
+    .action(async (files, options) => (await import("./validate.ts")).validate(files, options));
 
   withPlanOptions(program.command("plan"))
     .description("show what an apply would do, and write nothing")
     .option("--detailed-exitcode", "exit with 2 when there are changes")
     .addHelpText(
       "after",
-      examples(["plan shop.yaml", "read the plan"], ["plan shop.yaml --detailed-exitcode", "fail a CI job on drift"]),
+      examples(
+        ["plan shop.yaml", "read the plan"],
+        ["plan clusters/ --detailed-exitcode", "fail a CI job on drift in any of them"],
+      ),
     )
-    .action(async (file, options) => (await import("./apply.ts")).plan(file, options));
+    .action(async (files, options) => (await import("./apply.ts")).plan(files, options));
 
   withApproval(withPlanOptions(program.command("apply")))
     .description("bring the cloud to what the spec says")
@@ -35,5 +41,5 @@ export function addSpecCommands(program: Command): void {
         ["apply shop.yaml --approve DIGEST", "only if the plan is the one that was reviewed"],
       ),
     )
-    .action(async (file, options) => (await import("./apply.ts")).apply(file, options));
+    .action(async (files, options) => (await import("./apply.ts")).apply(files, options));
 }

@@ -1,21 +1,32 @@
 import { count } from "../../shared/plan/phrases.ts";
-import { validateSpec } from "../../shared/spec/spec.ts";
+import { tableLines } from "../display/table.ts";
+import { fleetFindingLine, isFleet, type Member, readFleet, readMember } from "../fleet.ts";
 import type { CommonOptions } from "../options.ts";
 import { findingLine, plain, print, printJson, tell } from "../output.ts";
-import { readSpecFile } from "../spec-file.ts";
 
-export async function validate(file: string, { json }: CommonOptions): Promise<void> {
-  const { input, report } = await readSpecFile(file, true);
-  if (input !== undefined) validateSpec(input, report);
-  const { errors, warnings } = report;
-  const valid = errors.length === 0;
+const verdictOf = ({ errors, warnings }: Member): string =>
+  (errors.length === 0 ? "valid" : `not valid: ${count(errors.length, "error")}`) +
+  (warnings.length > 0 ? `, with ${count(warnings.length, "warning")}` : "");
+
+const jsonOf = ({ errors, warnings }: Member): object => ({ valid: errors.length === 0, errors, warnings });
+
+function tellFindings({ file, errors, warnings }: Member, lineOf: typeof fleetFindingLine): void {
+  for (const error of errors) tell(lineOf("error", error, file));
+  for (const warning of warnings) tell(lineOf("warning", warning, file));
+}
+
+export async function validate(paths: string[], { json }: CommonOptions): Promise<void> {
+  const members = isFleet(paths) ? await readFleet(paths, true) : [await readMember(paths[0] as string, true)];
+  const valid = members.every(({ errors }) => errors.length === 0);
   process.exitCode = valid ? 0 : 1;
-  if (json) return printJson({ valid, errors, warnings });
-  tell(
-    ...errors.map((error) => findingLine("error", error, file)),
-    ...warnings.map((warning) => findingLine("warning", warning, file)),
-  );
-  print(
-    `${plain(file)} is ${valid ? "valid" : `not valid: ${count(errors.length, "error")}`}${warnings.length > 0 ? `, with ${count(warnings.length, "warning")}` : ""}.`,
-  );
+  if (!isFleet(paths)) {
+    const [member] = members as [Member];
+    if (json) return printJson(jsonOf(member));
+    tellFindings(member, findingLine);
+    return print(`${plain(member.file)} is ${verdictOf(member)}.`);
+  }
+  if (json)
+    return printJson({ valid, specs: members.map((one) => ({ file: one.file, name: one.name, ...jsonOf(one) })) });
+  for (const member of members) tellFindings(member, fleetFindingLine);
+  print(...tableLines([["FILE", "NAME", "RESULT"], ...members.map((one) => [one.file, one.name, verdictOf(one)])]));
 }

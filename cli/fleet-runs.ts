@@ -1,0 +1,106 @@
+import pLimit from "p-limit";
+import { count } from "../shared/plan/phrases.ts";
+import type { Run } from "../shared/runs/records.ts";
+import { parseRequest, type RunRequest } from "../shared/runs/request.ts";
+import { type RunView, viewOf } from "../shared/runs/views.ts";
+import type { Failure } from "../shared/runtime/user-error.ts";
+import { planLines } from "./display/plan.ts";
+import { tableLines } from "./display/table.ts";
+import { formatSeconds } from "./display/time.ts";
+import type { Driver } from "./driver.ts";
+import { fleetFindingLine, invalidity, type Member } from "./fleet.ts";
+import { colors, failureLines, plain, print, printJson, tell } from "./output.ts";
+
+/** What became of one file: its run, or why it has none. */
+export type FleetResult = Pick<Member, "file" | "name"> & Pick<RunView, "status"> & Partial<Omit<RunView, "name">>;
+
+export function thrownResult({ file, name }: Pick<Member, "file" | "name">, thrown: unknown): FleetResult {
+  const { failure, message, name: type } = thrown as Error & { failure?: Failure };
+  const error = failure ?? { code: "InternalError", message };
+  return { file, name, status: type === "UserError" ? "refused" : "failed", error };
+}
+
+/** Lines of several runs mix, so each starts with its spec's name. */
+function newsTeller(): (run: Run) => void {
+  const told = new Set<string>();
+  return ({ name, progress, completed, waitingFor }) => {
+    const lines = [
+      ...(waitingFor ? [`queued behind ${waitingFor}`] : []),
+      ...completed.map(({ target, action, seconds }) => `${target}: ${action} done after ${formatSeconds(seconds)}`),
+      ...progress.map(({ target, action }) => `${target}: ${action}`),
+    ];
+    for (const line of lines.filter((one) => !told.has(one))) {
+      told.add(line);
+      tell(plain(`[${name}] ${line}`));
+    }
+  };
+}
+
+async function carry(driver: Driver, member: Member, request: object): Promise<FleetResult> {
+  const { file, name, report, input, spec } = member;
+  if (!spec) return { file, name, status: "refused", error: invalidity(member) };
+  try {
+    const door = { sealsPasswords: true, report: report.fork() };
+    const started = await driver.start(parseRequest({ ...request, spec: input }) as RunRequest, door);
+    const tellNews = newsTeller();
+    const run = await driver.follow(started, tellNews);
+    tellNews(run);
+    const { warnings, error, ...view } = viewOf(run);
+    const details = error?.details?.map((finding) => report.locate(finding));
+    return {
+      file,
+      ...view,
+      warnings: warnings.map((one) => report.locate(one)),
+      error: error && { ...error, details },
+    };
+  } catch (thrown) {
+    return thrownResult(member, thrown);
+  }
+}
+
+function interrupt(): void {
+  const message = "ackflow was interrupted, but the cloud goes on with what it has begun";
+  tell("", ...failureLines({ code: "Interrupted", message, remedy: "To carry on, give the same command again." }));
+  process.exit(1);
+}
+
+/** The results are in the order of the files. None of them keeps another from being reached. */
+export async function carryFleet(
+  driver: Driver,
+  members: Member[],
+  atOnce: number,
+  requestOf: (member: Member) => object,
+): Promise<FleetResult[]> {
+  process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
+  const results = await pLimit(atOnce).map(members, (member) => carry(driver, member, requestOf(member)));
+  process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+  return results;
+}
+
+export function fleetPlanLines(results: FleetResult[]): string[] {
+  return results.flatMap(({ file, name, operations, digest }) =>
+    operations?.length ? [colors.bold(plain(`${name} (${file})`)), ...planLines(operations, digest), ""] : [],
+  );
+}
+
+export function tellProblems({ file, warnings = [], error }: FleetResult): void {
+  for (const warning of warnings) tell(fleetFindingLine("warning", warning, file));
+  if (!error) return;
+  for (const detail of error.details ?? []) tell(fleetFindingLine("error", detail, file));
+  const [headline, ...advice] = failureLines({ ...error, details: undefined });
+  tell(...(error.details?.length ? [] : [`${plain(file)}: ${headline}`]), ...advice);
+}
+
+export function reportFleet(results: FleetResult[], json: boolean | undefined): void {
+  const isWell = results.every(({ status }) => status === "succeeded");
+  process.exitCode = isWell ? 0 : 1;
+  results.forEach(tellProblems);
+  const rows = results.map(({ file, name, status, operations = [], error }) => [
+    file,
+    name,
+    status.replace("_", " "),
+    error?.code ?? (operations.length > 0 ? count(operations.length, "operation") : "no changes"),
+  ]);
+  if (json) printJson({ status: isWell ? "succeeded" : "failed", specs: results });
+  else print(...tableLines([["FILE", "NAME", "STATUS", "NOTE"], ...rows]));
+}
