@@ -1,6 +1,7 @@
 import { settle } from "../../local/sandbox/dispatch.ts";
 import { isWrite } from "./faults.ts";
-import { PASSWORD } from "./workloads.ts";
+
+export const PASSWORD = "Example-Passw0rd";
 
 const DESTRUCTIVE = /^(DeleteCluster|DeleteClusterNodepool|AttachInstances\w*|ShrinkCluster)$/;
 
@@ -30,10 +31,12 @@ export class Checker {
   }
 
   onExchange(runId, exchange) {
-    const { action, accepted, query, ids } = exchange;
-    this.expectNoSecret("a URL", JSON.stringify([action === "CreateCluster" ? {} : query, ids]));
+    const { action, accepted, url } = exchange;
+    this.expectNoSecret("a URL", url);
     if (!accepted || !isWrite(action)) return;
     const request = this.requests.get(runId);
+    if (request.action === "scale" && action.startsWith("Create"))
+      this.violate("Only ours", `a change of size sent ${action}`);
     if (request.action === "plan") this.violate("True", `a plan sent ${action}`);
     if (DESTRUCTIVE.test(action) && !request.isApproved)
       this.violate("No surprise", `${action} was sent without approval`);

@@ -41,7 +41,13 @@ createRequire(import.meta.url)("@alicloud/openapi-core").default.prototype.callA
   const { world, clock } = current;
   const text = JSON.stringify(given);
   const { status, body, accepted, lost } = dispatch(action, { ...JSON.parse(text), world, now: clock.now() });
-  current.onExchange({ action: action.name, ...JSON.parse(text), accepted, at: clock.now() });
+  current.onExchange({
+    action: action.name,
+    ...JSON.parse(text),
+    url: params.pathname + JSON.stringify(request.query),
+    accepted,
+    at: clock.now(),
+  });
   if (lost === "html") throw new SyntaxError("Unexpected token '<'");
   if (lost) throw Object.assign(new Error("socket hang up"), { code: "ECONNRESET" });
   if (status >= 400)

@@ -1,3 +1,4 @@
+import { handler as onTimer } from "../../functions/on-timer.ts";
 import { settle } from "../../local/sandbox/dispatch.ts";
 import { Settings } from "../../local/sandbox/settings.ts";
 import { openRun } from "../../shared/runs/open.ts";
@@ -87,6 +88,19 @@ export async function simulate(seed, { sabotage = undefined, trace = undefined }
     note(run.id, "ASKED", JSON.stringify(request));
     return { ended: rig.launch(run).then(() => runs.get(store, run.id)) };
   };
+
+  const tick = async () => {
+    const launch = (run) => {
+      if (!checker.requests.has(run.id)) checker.requests.set(run.id, { action: "scale" });
+      return rig.runtime.launch(run);
+    };
+    const call = (runtime) => onTimer(Buffer.from("{}"), { function: { timeout: 3600 }, runtime });
+    // The next tick makes up for one that dies.
+    await faults.around({ ...rig.runtime, launch }, call).catch(() => {});
+  };
+  // Ticks are lost, doubled and late.
+  for (let minute = 0; workload.hasTimer && minute < 90; minute += random.pick(0, 1, 3, 8))
+    clock.sleep(minute * 60).then(() => faults.rates.isOn && tick());
 
   const approves = random.chance(0.7);
   const approve = () => (approves && random.chance(0.8)) || undefined;
