@@ -284,3 +284,11 @@ test("victims leave the zones as level as they can be", () => {
   });
   fc.assert(property, { seed: 1 });
 });
+
+test("a delete that had no effect is not believed on one not-found", async () => {
+  const cloud = await started(shop(0));
+  cloud.fault("DeleteClusterNodepool", "no-effect");
+  cloud.fault("DescribeClusterNodePoolDetail", "not-found", { after: 1 });
+  expect((await cloud.request(apply(managed()))).error.code).toBe("DeleteFailed");
+  expect(cloud.world.settings.faults.map(({ times }) => times)).toEqual([0, 0]);
+});

@@ -61,7 +61,11 @@ export function injectFaults(rig, random) {
         const writes = isWrite(api.action);
         // A write that freezes on the wire for minutes is past the edge of the first promise.
         await (pause === never || !writes ? gap() : undefined);
-        const effect = happens(writes ? "write" : "read") && random.pick(...(writes ? WRITE_FAULTS : READ_FAULTS));
+        const effect =
+          happens(writes ? "write" : "read") &&
+          random.pick(
+            ...(writes ? WRITE_FAULTS : READ_FAULTS).filter((one) => one !== "no-effect" || api.style === "ROA"),
+          );
         try {
           return await runtime.cloud.call(region, api, input, effect && Fault.parse({ action: api.action, effect }));
         } finally {

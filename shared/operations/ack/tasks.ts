@@ -118,22 +118,23 @@ export function followDeletion(
   receipt: Receipt,
   gone: string[],
   readState: () => Promise<string | undefined>,
+  isListed: () => Promise<boolean>,
 ): Promise<Outcome> {
   return followTask(site, receipt, async (taskSucceeded) => {
     const state = await readState();
     const done: Outcome = { state: "done", lesson: { gone } };
     if (state === "deleted") return done;
-    // Without a task to confirm it, not-found has to hold for a while.
-    if (state === undefined)
-      return taskSucceeded ? done : (settling(site, receipt, "notFoundAt", "confirming", 30_000) ?? done);
+    if (state === undefined) {
+      // A task can succeed without effect, and one not-found can be a fault. Unless the list agrees too, it has to last.
+      const isConfirmed = taskSucceeded && !(await isListed());
+      return (isConfirmed ? undefined : settling(site, receipt, "notFoundAt", "confirming", 30_000)) ?? done;
+    }
     if (state === "deleting") return { state: "pending", detail: state, receipt: { notFoundAt: undefined } };
     const isOver = taskSucceeded || state === "delete_failed";
     if (!isOver) return { state: "absent" };
-    const failure = failed(
-      "DeleteFailed",
-      `it is ${state} after the delete`,
-      "Look at what holds it in the ACK console.",
-    );
-    return settling(site, receipt, "stillThereAt", state) ?? failure;
+    const stillThere = settling(site, receipt, "stillThereAt", state);
+    if (stillThere?.state === "pending")
+      return { ...stillThere, receipt: { ...stillThere.receipt, notFoundAt: undefined } };
+    return failed("DeleteFailed", `it is ${state} after the delete`, "Look at what holds it in the ACK console.");
   });
 }

@@ -4,7 +4,7 @@ import type { AckParams } from "../../../plan/ack/actions.ts";
 import type { Performer } from "../../contract.ts";
 import { readPoolsOf } from "../pool/read.ts";
 import { followDeletion, write } from "../tasks.ts";
-import { readCluster } from "./read.ts";
+import { listClusters, readCluster } from "./read.ts";
 
 const unlessEmpty = <T>(items?: T[]): T[] | undefined => (items?.length ? items : undefined);
 
@@ -25,5 +25,6 @@ export const deleteCluster: Performer<AckParams["delete-cluster"]> = {
       receipt,
       [clusterId, ...poolIds],
       async () => (await unlessNotFound(readCluster(site, clusterId)))?.state,
+      async () => (await listClusters(site)).some(({ cluster_id }) => cluster_id === clusterId),
     ),
 };

@@ -92,8 +92,8 @@ export interface FoundClusters {
   unfound: string[];
 }
 
-/** The list has no tag filter, its name filter is fuzzy, and a cluster can be renamed: so all of it is read. */
-export async function findClusters(site: Site, owner: string, name: string): Promise<FoundClusters> {
+/** The region's clusters that have not been deleted. */
+export async function listClusters(site: Site): Promise<ClusterReply[]> {
   const listed = await allPages(
     async (page_number) => {
       const input = { ids: [site.region], query: { page_number, page_size: 50 } };
@@ -105,10 +105,14 @@ export async function findClusters(site: Site, owner: string, name: string): Pro
     },
     ({ cluster_id }) => cluster_id,
   );
+  return listed.filter(({ state }) => state !== "deleted");
+}
+
+/** The list has no tag filter, its name filter is fuzzy, and a cluster can be renamed: so all of it is read. */
+export async function findClusters(site: Site, owner: string, name: string): Promise<FoundClusters> {
+  const listed = await listClusters(site);
   const remembered = knownIds(site.memory, "cluster");
-  const matching = listed.filter(
-    (one) => one.state !== "deleted" && (one.name === name || tagsOf(one)[OWNER_TAG] === owner),
-  );
+  const matching = listed.filter((one) => one.name === name || tagsOf(one)[OWNER_TAG] === owner);
   const ids = [...new Set([...remembered, ...matching.map(({ cluster_id }) => cluster_id)])].filter(
     (id) => !site.memory.gone[id],
   );

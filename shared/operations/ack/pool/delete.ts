@@ -3,7 +3,7 @@ import { unlessNotFound } from "../../../cloud/errors.ts";
 import type { AckParams } from "../../../plan/ack/actions.ts";
 import type { Performer } from "../../contract.ts";
 import { followDeletion, write } from "../tasks.ts";
-import { readPool } from "./read.ts";
+import { readPool, readPools } from "./read.ts";
 
 export const deletePool: Performer<AckParams["delete-pool"]> = {
   async prepare(site, params) {
@@ -19,5 +19,11 @@ export const deletePool: Performer<AckParams["delete-pool"]> = {
   },
 
   check: (site, params, receipt) =>
-    followDeletion(site, receipt, [params.poolId], async () => (await unlessNotFound(readPool(site, params)))?.state),
+    followDeletion(
+      site,
+      receipt,
+      [params.poolId],
+      async () => (await unlessNotFound(readPool(site, params)))?.state,
+      async () => (await readPools(site, params.clusterId)).some(({ id }) => id === params.poolId),
+    ),
 };
