@@ -139,3 +139,21 @@ test("a valid spec is valid again, as it stands", () => {
   const { spec, warnings } = validateSpec(web(2));
   expect([warnings, validateSpec(spec).spec]).toEqual([[], spec]);
 });
+
+test("a spec with cluster_id manages its own pools, and leaves the default one alone", async () => {
+  const site = await startSite();
+  const { outputs } = await site.apply(stack());
+  const guest = { name: "guest", region: "cn-site-a", kind: "apsara-stack", cluster_id: outputs.cluster_id };
+  await site.apply({ ...guest, node_pools: [pool("web", { node_count: 1 })] });
+  expect(sizesOf(site)).toEqual({ "default-nodepool": 2, web: 1 });
+  await site.succeed({ ...destroy, name: "guest" });
+  expect(sizesOf(site)).toEqual({ "default-nodepool": 2 });
+});
+
+test("an adopted default pool takes its size from node_pools", async () => {
+  const site = await startSite();
+  await site.apply(stack());
+  const { warnings } = await site.apply({ ...stack([{ name: "default-nodepool", node_count: 3 }]), adopt: true });
+  expect(sizesOf(site)).toEqual({ "default-nodepool": 3 });
+  expect(warnings.map(({ path }) => path)).toContain("cluster.num_of_nodes");
+});

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { actionsOf } from "../support/scenario.ts";
+import { office, Timer } from "../support/timer.ts";
 import { destroy, differencesSent, GATEWAYS, pool, sizesOf, stack, startSite, web } from "./support.ts";
 
 const applying = (spec) => ({ action: "apply", spec, approve: true });
@@ -68,4 +69,17 @@ test("a cluster that is missing from a few lists is not created again", async ()
   cluster.deletedAt = 0;
   site.onExchange = () => ++lists === 3 && delete cluster.deletedAt;
   expect((await site.apply(stack())).writes).toEqual([]);
+});
+
+test("the timer follows a schedule, and waits an hour before it asks again for nodes that left no trace", async () => {
+  const timer = await Timer.start("11-02 08:00", web(2, { schedule: office() }));
+  const site = timer.scenario;
+  site.fault("ScaleClusterNodePool", "drop-request");
+  await timer.until("11-02 09:35");
+  expect([differencesSent(site), sizesOf(site).web]).toEqual([[3], 2]);
+  await timer.until("11-02 11:00");
+  expect([differencesSent(site), sizesOf(site).web]).toEqual([[3, 3], 5]);
+  await timer.skipTo("11-02 19:59");
+  await timer.until("11-02 20:10");
+  expect([sizesOf(site).web, site.undrained]).toEqual([2, []]);
 });

@@ -147,3 +147,11 @@ test("mistakes in node_groups are named", () => {
     "cluster.node_groups[1].nodes[0].node_id",
   ]);
 });
+
+test("a failed cluster that has run is never replaced, and its nodes can still be mended", async () => {
+  const cloud = await Scenario.start();
+  await cloud.apply(eflo([group("a", ["n1"])]));
+  clustersOf(cloud)[0].hasFailed = true;
+  const result = await cloud.tryApply(eflo([group("a", ["n1", "n2"])]), { approve: true });
+  expect([actionsOf(result.writes), result.error.code]).toEqual([["ExtendCluster"], "ClusterUnusable"]);
+});

@@ -91,19 +91,20 @@ function planWithCluster(planning: Planning, task: Observed["task"]): void {
   plan.lessons.push({ known: { [id]: { role: "cluster", name, ran } }, forget });
   if (input.goal === "destroy") {
     planDeletion(planning, "is destroyed");
-  } else if (hasFailed && (ran || planning.groups.some(({ nodes }) => nodes.some((node) => node.state === "Using")))) {
-    plan.refuse(
-      "ClusterUnusable",
-      "cluster",
-      `${id} is ${state}, and may be in use; mend it in the console, or destroy it`,
-    );
-  } else if (hasFailed) {
+  } else if (hasFailed && !ran && !planning.groups.some(({ nodes }) => nodes.some((node) => node.state === "Using"))) {
     planDeletion(planning, "its creation failed, and it never ran");
     planCreation(plan, input, true);
-  } else if (state !== "initializing") {
+  } else if (hasFailed || state !== "initializing") {
     planUpdates(planning);
     planTags(planning);
     planGroups(planning);
+    // The state may only tell of a failed task, which the operations try again.
+    if (hasFailed && plan.operations.length === 0)
+      plan.refuse(
+        "ClusterUnusable",
+        "cluster",
+        `${id} is ${state}, and may be in use; mend it in the console, or destroy it`,
+      );
   }
 }
 
