@@ -65,3 +65,12 @@ test("a few false not-found answers lead to no create", async () => {
   cloud.fault("DescribeCluster", "not-found", { times: 3 });
   expect((await cloud.apply(empty)).writes).toEqual([]);
 });
+
+test("one list that lacks a group does not pass for its deletion", async () => {
+  const cloud = await Scenario.start();
+  await cloud.apply(empty);
+  const [cluster] = clustersOf(cloud);
+  const groups = { ...cluster.groups };
+  cloud.onExchange = ({ action }) => action === "ListNodeGroups" && Object.assign(cluster.groups, groups);
+  expect((await cloud.tryApply(eflo([]), { approve: true })).error.code).toBe("DeleteFailed");
+});

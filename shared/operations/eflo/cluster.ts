@@ -12,7 +12,7 @@ import type { Outcome, Performer, Receipt, Site } from "../contract.ts";
 import { knownGroup } from "./groups.ts";
 import { awaitJoined, knownNodes, withClearPasswords } from "./nodes.ts";
 import { describeCluster, findClusters, listGroups, readNodes, readTags, tagTarget } from "./read.ts";
-import { doneIf, type EfloTask, followTask, write } from "./tasks.ts";
+import { doneIf, type EfloTask, followDeletion, followTask, write } from "./tasks.ts";
 
 type Creation = EfloParams["create-cluster"];
 
@@ -125,21 +125,6 @@ export const deleteCluster: Performer<EfloParams["delete-cluster"]> = {
     return write(site, EFLO.DeleteCluster, { body: { ClusterId: clusterId } });
   },
 
-  async check(site, { clusterId }, receipt) {
-    const cluster = await describeCluster(site, clusterId);
-    // There is no task to confirm it, so not-found has to hold for a while.
-    if (!cluster)
-      return (
-        settling(site, receipt, "notFoundAt", "confirming", 30_000) ?? { state: "done", lesson: { gone: [clusterId] } }
-      );
-    if (cluster.state === "deleting")
-      return { state: "pending", detail: "deleting", receipt: { notFoundAt: undefined } };
-    if (!receipt.accepted) return { state: "absent" };
-    const stuck = failed(
-      "DeleteFailed",
-      `it is ${cluster.state} after the delete`,
-      "Look at it in the Lingjun console.",
-    );
-    return settling(site, receipt, "stillThereAt", cluster.state) ?? stuck;
-  },
+  check: async (site, { clusterId }, receipt) =>
+    followDeletion(site, receipt, clusterId, (await describeCluster(site, clusterId))?.state),
 };

@@ -4,10 +4,9 @@ import { encodeValues, readPath } from "../../fields/wire.ts";
 import type { EfloParams } from "../../plan/eflo/actions.ts";
 import type { Known } from "../../plan/memory.ts";
 import { type GroupValues, groupRows } from "../../spec/eflo/table.ts";
-import { failed, settling } from "../ack/tasks.ts";
 import type { Outcome, Performer, Site } from "../contract.ts";
 import { listGroups, readGroupValues, readNodes } from "./read.ts";
-import { doneIf, followTask, write } from "./tasks.ts";
+import { doneIf, followDeletion, followTask, write } from "./tasks.ts";
 
 export const knownGroup = (values: GroupValues): Known => ({
   role: "group",
@@ -50,8 +49,6 @@ export const deleteGroup: Performer<EfloParams["delete-group"]> = {
 
   async check(site, { clusterId, groupId }, receipt) {
     const isListed = (await listGroups(site, clusterId)).some(({ id }) => id === groupId);
-    if (!isListed) return { state: "done", lesson: { gone: [groupId] } };
-    if (!receipt.accepted) return { state: "absent" };
-    return settling(site, receipt, "stillListedAt", "still listed") ?? failed("DeleteFailed", "it is still listed");
+    return followDeletion(site, receipt, groupId, isListed ? "listed" : undefined);
   },
 };

@@ -2,7 +2,7 @@ import type { Api, CallInput } from "../../cloud/api.ts";
 import { EFLO } from "../../cloud/apis.ts";
 import { hasTrouble } from "../../cloud/errors.ts";
 import { some } from "../../plan/phrases.ts";
-import { settling } from "../ack/tasks.ts";
+import { failed, settling } from "../ack/tasks.ts";
 import type { Outcome, Receipt, Site, Write } from "../contract.ts";
 
 interface Part {
@@ -84,3 +84,14 @@ export async function followTask(
 export const doneIf = (receipt: Receipt, isApplied: boolean): Outcome => ({
   state: isApplied || receipt.accepted ? "done" : "absent",
 });
+
+/** `state` is undefined for a resource that is not found. A delete has no task, so that has to hold without a break. */
+export function followDeletion(site: Site, receipt: Receipt, id: string, state: string | undefined): Outcome {
+  if (state === undefined)
+    return settling(site, receipt, "notFoundAt", "confirming", 30_000) ?? { state: "done", lesson: { gone: [id] } };
+  if (state === "deleting") return { state: "pending", detail: state, receipt: { notFoundAt: undefined } };
+  if (!receipt.accepted) return { state: "absent" };
+  const waiting = settling(site, receipt, "stillThereAt", state);
+  if (waiting?.state === "pending") return { ...waiting, receipt: { ...waiting.receipt, notFoundAt: undefined } };
+  return failed("DeleteFailed", `it is still ${state} after the delete`, "Look at it in the Lingjun console.");
+}
