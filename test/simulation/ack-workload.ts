@@ -14,6 +14,7 @@ export class AckWorkload {
   /** Pools whose size a hold or a schedule may have set. */
   isHeld = new Set();
   hasTimer;
+  ownsDefaultPool = false;
   rig;
   random;
   make;
@@ -106,11 +107,12 @@ export class AckWorkload {
     if (this.clusters.length > 1) violate("Once", "there are two clusters");
     const names = this.ours.map(({ blocks }) => blocks.nodepool_info.name);
     if (new Set(names).size < names.length) violate("Once", `there are two pools of one name: ${names}`);
-    if (target && !tagOf(target, "ackflow.owner"))
+    if (target && !tagOf(target, "ackflow.owner") && !(this.ownsDefaultPool && target.blocks.nodepool_info.is_default))
       violate("Only ours", `${action} was sent to the pool ${nameOf(target)}`);
     if (query.tag_keys?.includes("theirs")) violate("Only ours", "somebody else's tag was removed");
     const asked = target && this.sizes[nameOf(target)];
-    const size = body.scaling_group?.desired_size ?? body.auto_scaling?.min_instances;
+    const grown = body.count && target && target.nodes.length + body.count;
+    const size = grown || (body.scaling_group?.desired_size ?? body.auto_scaling?.min_instances);
     if (asked && size > Math.max(...asked)) violate("Once", `pool ${nameOf(target)} was sent the size ${size}`);
     if (action !== "RemoveNodePoolNodes") return;
     const left = target.nodes.length - JSON.parse(query.instance_ids).length;
@@ -141,20 +143,15 @@ export class AckWorkload {
     if (action === "destroy") return cluster ? ["the cluster exists"] : [];
     if (action === "plan") return [];
     if (!cluster) return ["there is no cluster"];
+    const names = this.ours.map(({ blocks }) => blocks.nodepool_info.name);
     const facts = [
       [cluster.tags.env, spec.cluster.tags.env],
-      [cluster.fields.timezone, spec.cluster.timezone],
-      [cluster.fields.current_version >= spec.cluster.version, true],
-      [
-        this.ours.map(({ blocks }) => blocks.nodepool_info.name).sort(),
-        spec.node_pools.map((one) => one.node_pool_name).sort(),
-      ],
-      ...spec.node_pools.flatMap((wanted) =>
-        this.poolFacts(
-          wanted,
-          this.ours.find((one) => nameOf(one) === wanted.node_pool_name),
-        ),
-      ),
+      ...this.clusterFacts(spec.cluster, cluster),
+      [names.sort(), spec.node_pools.map((one) => one.node_pool_name).sort()],
+      ...spec.node_pools.flatMap((wanted) => {
+        const live = this.ours.find((one) => nameOf(one) === wanted.node_pool_name);
+        return live ? this.poolFacts(wanted, live) : [];
+      }),
     ];
     return facts
       .map((pair) => pair.map((value) => JSON.stringify(value)))
@@ -162,9 +159,15 @@ export class AckWorkload {
       .map(([live, wanted]) => `found ${live} for ${wanted}`);
   }
 
-  poolFacts(wanted, live) {
-    if (!live) return [];
-    const { nodes, blocks } = live;
+  /** Pairs of what is live and what is wanted. */
+  clusterFacts(wanted, { fields }) {
+    return [
+      [fields.timezone, wanted.timezone],
+      [fields.current_version >= wanted.version, true],
+    ];
+  }
+
+  poolFacts(wanted, { nodes, blocks }) {
     if (wanted.instances) return [[nodes.map(({ id }) => id).sort(), wanted.instances]];
     const { min_size = wanted.desired_size, max_size = wanted.desired_size } = wanted.scaling_config;
     const isSized = this.isHeld.has(wanted.node_pool_name) || (min_size <= nodes.length && nodes.length <= max_size);

@@ -5,6 +5,9 @@ export const isWrite = (action) => !/^(Describe|List|Get|Check|Decrypt)/.test(ac
 const WRITE_FAULTS = ["drop", "drop", "html", "drop-request", "throttle", "error", "fail-task", "no-effect"];
 const READ_FAULTS = ["drop", "html", "throttle", "error", "not-found"];
 
+/** The sandbox does part of a create, and of an Eflo change, before the task. Those cannot be without effect. */
+const canBeHollow = ({ style, action }) => style === "ROA" && !action.startsWith("Create");
+
 /** Each assumed behaviour of the cloud, one way or the other. Lists lag no further than the promises' stated edge. */
 export function randomSettings(random, seed, settingsSchema) {
   const flags = Object.entries(settingsSchema.shape).filter(
@@ -64,7 +67,7 @@ export function injectFaults(rig, random) {
         const effect =
           happens(writes ? "write" : "read") &&
           random.pick(
-            ...(writes ? WRITE_FAULTS : READ_FAULTS).filter((one) => one !== "no-effect" || api.style === "ROA"),
+            ...(writes ? WRITE_FAULTS : READ_FAULTS).filter((one) => one !== "no-effect" || canBeHollow(api)),
           );
         try {
           return await runtime.cloud.call(region, api, input, effect && Fault.parse({ action: api.action, effect }));

@@ -1,22 +1,26 @@
 import { createRequire } from "node:module";
 import { Engine } from "../../local/engine/engine.ts";
 import { HANDLERS, loadFlow } from "../../local/host/steps.ts";
+import { inEnvelope, throughGateway } from "../../local/sandbox/apsara/gateway.ts";
 import { dispatch } from "../../local/sandbox/dispatch.ts";
-import { ACTIONS } from "../../local/sandbox/products.ts";
+import { ACTIONS, STACK_ACTIONS } from "../../local/sandbox/products.ts";
 import { createWorld } from "../../local/sandbox/world.ts";
+import { signedRequest } from "../../shared/cloud/apsara/request.ts";
 import { createCloud } from "../../shared/cloud/client.ts";
+import { throwIfFailed, toCloudError } from "../../shared/cloud/errors.ts";
 import { createVault } from "../../shared/runtime/vault.ts";
 import { MemoryJournal, memoryStore, PromiseClock } from "./memory.ts";
 
 const flow = loadFlow("run.yaml");
+const KEYS = { accessKeyId: "test", accessKeySecret: "test" };
 
 /** The rig whose sandbox answers. One process runs one rig at a time. */
 let current: Rig;
 
-function route({ action: name, style, version, method, pathname }) {
+function route({ action: name, style, version, method, pathname }, actions = ACTIONS) {
   const isIt = ({ name: other, route }) =>
     other === name && route.startsWith(style === "RPC" ? `RPC ${version}` : method);
-  const action = ACTIONS.find(isIt);
+  const action = actions.find(isIt);
   const segments = pathname.split("/");
   const names = style === "RPC" ? [] : action.route.split(" ")[1].split("/");
   const ids = Object.fromEntries(
@@ -25,6 +29,16 @@ function route({ action: name, style, version, method, pathname }) {
     ),
   );
   return { action, ids };
+}
+
+function exchange(action, request, url, wrap = (answer) => answer) {
+  const { world, clock } = current;
+  const text = JSON.stringify(request);
+  const { status, body, accepted, lost } = wrap(dispatch(action, { ...JSON.parse(text), world, now: clock.now() }));
+  current.onExchange({ action: action.name, ...JSON.parse(text), url, accepted, at: clock.now() });
+  if (lost === "html") throw new SyntaxError("Unexpected token '<'");
+  if (lost) throw Object.assign(new Error("socket hang up"), { code: "ECONNRESET" });
+  return { status, body: body && JSON.parse(JSON.stringify(body)) };
 }
 
 // HTTP would make ten thousand seeds take hours, so the SDK hands each request straight to the sandbox. All above
@@ -36,24 +50,31 @@ createRequire(import.meta.url)("@alicloud/openapi-core").default.prototype.callA
     ids,
     query: { ...request.query, ...(isRpc && request.body) },
     body: isRpc ? {} : (request.body ?? {}),
-    headers: { ...request.headers },
+    headers: {},
   };
-  const { world, clock } = current;
-  const text = JSON.stringify(given);
-  const { status, body, accepted, lost } = dispatch(action, { ...JSON.parse(text), world, now: clock.now() });
-  current.onExchange({
-    action: action.name,
-    ...JSON.parse(text),
-    url: params.pathname + JSON.stringify(request.query),
-    accepted,
-    at: clock.now(),
-  });
-  if (lost === "html") throw new SyntaxError("Unexpected token '<'");
-  if (lost) throw Object.assign(new Error("socket hang up"), { code: "ECONNRESET" });
-  if (status >= 400)
-    throw Object.assign(new Error("refused"), { statusCode: status, code: body.code ?? body.Code, data: body });
-  return { body: body && JSON.parse(JSON.stringify(body)) };
+  const { status, body } = exchange(action, given, params.pathname + JSON.stringify(request.query));
+  if (status < 400) return { body };
+  throw Object.assign(new Error("refused"), { statusCode: status, code: body.code ?? body.Code, data: body });
 };
+
+/** Apsara Stack's calls do not go through the SDK. These take the way of its POP gateway. */
+async function callStack(region, api, input = {}) {
+  const { method, pathname, query, headers, body } = signedRequest({ gateway: "pop" }, KEYS, region, api, input);
+  const { action, ids } = route({ ...api, method, pathname }, STACK_ACTIONS);
+  const request = throughGateway(
+    action,
+    { ids, query, body: (api.style === "ROA" && body && JSON.parse(body)) || {} },
+    false,
+  );
+  const wrap = (answer) => inEnvelope(answer, false, current.world.settings.stackFailsInside200);
+  try {
+    const reply = exchange(action, { ...request, headers }, pathname + JSON.stringify(query), wrap);
+    throwIfFailed(reply.body, reply.status);
+    return reply.body ?? {};
+  } catch (error) {
+    throw toCloudError(error, api.action, input.body);
+  }
+}
 
 /**
  * The real flow and handlers, as if deployed: executions run side by side, and only leases tell a dead run from a
@@ -75,11 +96,15 @@ export class Rig {
   constructor(settings, runsTasksTwice = false) {
     current = this;
     this.world = createWorld(settings);
-    const credentials = async () => ({ accessKeyId: "test", accessKeySecret: "test" });
+    const cloud = createCloud({
+      endpoint: new URL("http://127.0.0.1"),
+      credentials: async () => KEYS,
+      environment: {},
+    });
     this.runtime = {
       installation: "local",
       store: this.store,
-      cloud: createCloud({ endpoint: new URL("http://127.0.0.1"), credentials, environment: {} }),
+      cloud: { call: (region, api, input) => (api.isOnStack ? callStack : cloud.call)(region, api, input) },
       clock: this.clock,
       vault: createVault(async () => Buffer.alloc(32, 1)),
       log: (event, fields) => this.logs.push({ at: this.clock.now(), event, ...fields }),
