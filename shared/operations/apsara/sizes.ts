@@ -5,7 +5,7 @@ import type { StackParams } from "../../plan/apsara/actions.ts";
 import { some } from "../../plan/phrases.ts";
 import { busyPool, readNodes, readPool } from "../ack/pool/read.ts";
 import { awaitReady, presentNodes } from "../ack/pool/readiness.ts";
-import { failed } from "../ack/tasks.ts";
+import { failed, settling } from "../ack/tasks.ts";
 import type { Outcome, Performer, Receipt, Site } from "../contract.ts";
 import { withClearPassword } from "../login.ts";
 import { followPool, type Shortfall, write } from "./follow.ts";
@@ -121,10 +121,17 @@ export const removeNodes: Performer<StackParams["remove-nodes"]> = {
       const names = await readNodeNames(site, params);
       const remaining = params.ids.filter((id) => names.has(id));
       const hasFallen = totalNodes <= (receipt.countAfter as number);
-      // An empty list alone could be a fault, so the pool's count or state has to agree.
-      if (remaining.length === 0 && (hasFallen || receipt.wasBusy))
-        return { state: "done", lesson: { gone: params.ids } };
-      const what = some(remaining.length > 0 ? remaining : params.ids, 20);
+      if (remaining.length === 0) {
+        // An empty list alone could be a fault, so it has to last unless the pool's count or state agrees.
+        const isConfirmed = hasFallen || receipt.wasBusy;
+        return (
+          (isConfirmed ? undefined : settling(site, receipt, "unlistedAt", "confirming")) ?? {
+            state: "done",
+            lesson: { gone: params.ids },
+          }
+        );
+      }
+      const what = some(remaining, 20);
       return {
         code: "NodesNotRemoved",
         message: `still in the pool, perhaps for a blocked drain: ${what}`,

@@ -1,8 +1,9 @@
 import { OWNER_TAG } from "../../spec/tags.ts";
 import { knownIds } from "../memory.ts";
-import { mayClaim } from "../ownership.ts";
+import { standingOf } from "../ownership.ts";
 import { some } from "../phrases.ts";
 import { Plan } from "../plan.ts";
+import { refuseUnusable } from "../unusable.ts";
 import { clusterSubject, operation } from "./actions.ts";
 import { planAddons } from "./cluster/addons.ts";
 import { CLUSTER_TYPES, planClusterCreation } from "./cluster/create.ts";
@@ -35,15 +36,8 @@ function planWithoutCluster(planning: Planning): void {
 
 /** Whether planning can go on as if the cluster were ours. */
 function planOwnership({ plan, input }: Planning, cluster: LiveCluster): boolean {
-  if (cluster.owner === input.owner) return true;
-  const what = `cluster ${cluster.name} (${cluster.id})`;
-  // Tags show late on a new cluster, and it may well be ours.
-  if (cluster.owner === undefined && cluster.state === "initial") return false;
-  if (input.goal === "destroy" && !input.memory.known[cluster.id]) {
-    plan.warn("cluster", `${what} is not ours, and stays`);
-    return false;
-  }
-  if (!mayClaim(plan, input, { what, path: "cluster", owner: cluster.owner })) return false;
+  const standing = standingOf(plan, input, { ...cluster, isNew: cluster.state === "initial" });
+  if (standing !== "claimed") return standing === "ours";
   const params = { clusterId: cluster.id, set: { [OWNER_TAG]: input.owner } };
   plan.add(
     operation("adopt-cluster", clusterSubject(cluster.name), params, {
@@ -78,18 +72,8 @@ function planWithCluster(planning: Planning, cluster: LiveCluster): void {
     planClusterDeletion(planning, cluster);
   } else if (isOurs && goal === "apply" && cluster.state === "failed") {
     planFailedCluster(planning, cluster);
-  } else if (isOurs && cluster.state === "delete_failed") {
-    plan.refuse(
-      "ClusterHalfDeleted",
-      "cluster",
-      `an earlier delete of ${cluster.id} failed; finish it with ackflow destroy ${spec.name}, then apply`,
-    );
   } else if (!WORKING_STATES.includes(cluster.state)) {
-    plan.refuse(
-      "ClusterUnusable",
-      "cluster",
-      `${cluster.id} is ${cluster.state}; look at it in the ACK console, then try again`,
-    );
+    refuseUnusable(plan, cluster, spec.cluster && spec.name);
   } else {
     if (isOurs && goal === "apply") {
       planClusterUpdates(planning, cluster);

@@ -6,6 +6,7 @@ import { knownIds } from "../memory.ts";
 import { standingOf } from "../ownership.ts";
 import { some } from "../phrases.ts";
 import { PHASE, Plan } from "../plan.ts";
+import { refuseUnusable } from "../unusable.ts";
 import { clusterOperation } from "./actions.ts";
 import { planCreation, planUpdates } from "./cluster.ts";
 import type { LiveStackCluster, StackPlanning } from "./observed.ts";
@@ -78,7 +79,7 @@ function planWithCluster(planning: StackPlanning, cluster: LiveStackCluster): vo
   } else if (isApplied && state === "failed" && !ran && observed.pools.every(({ totalNodes }) => totalNodes === 0)) {
     planFailedCluster(planning, cluster);
   } else if (state !== "running" && !isPassing(state)) {
-    plan.refuse("ClusterUnusable", "cluster", `${id} is ${state}; look at it in the console, then try again`);
+    refuseUnusable(plan, cluster, input.spec.cluster && input.spec.name);
   } else {
     if (isApplied) planUpdates(planning, cluster);
     if (isApplied) planDefaultPool(planning, cluster);
