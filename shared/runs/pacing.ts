@@ -1,13 +1,19 @@
 import { LONGEST_PAUSE_SECONDS } from "./next.ts";
 
-/** Seconds until the next poll: sparse while an end is unlikely, dense around the usual time, then thinning out. */
+/** The share of its usual time within which an operation seldom ends. */
+const QUIET_SHARE = 0.34;
+const LONGEST_QUIET_SECONDS = 120;
+
+/**
+ * Whole seconds until the next poll. For a given number of polls, lag is least when the gap goes with the inverse
+ * square root of the chance of ending now. So it grows with the root of the usual time, is shortest from the usual
+ * time on, and widens again once the estimate has proved wrong. The factors are fitted with `npm run bench`.
+ */
 export function pollPause(elapsedSeconds: number, expectedSeconds: number): number {
   const share = elapsedSeconds / expectedSeconds;
-  if (share < 0.45)
-    return Math.min(Math.max(expectedSeconds * 0.45 - elapsedSeconds, Math.min(expectedSeconds, 5)), 120);
-  const usual = share < 0.7 ? 9 : share < 1.4 ? 6 : 9;
-  const late = (elapsedSeconds - 3 * expectedSeconds) / 20;
-  return Math.min(Math.max(Math.min(usual, 1 + elapsedSeconds / 4), late), LONGEST_PAUSE_SECONDS);
+  const gap = Math.sqrt(expectedSeconds) * Math.max(0.85 - share / 2, 0.33, share / 5);
+  const quiet = Math.min(expectedSeconds * QUIET_SHARE - elapsedSeconds, LONGEST_QUIET_SECONDS);
+  return Math.min(Math.round(Math.max(gap, quiet, 1)), LONGEST_PAUSE_SECONDS);
 }
 
 /** Seconds before trying again, after `troubledSeconds` of refusals or faults. */

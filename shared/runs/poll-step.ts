@@ -1,7 +1,8 @@
 import type { Runtime } from "../runtime/runtime.ts";
+import { checkIn, inTurn, readCrowd } from "./crowd.ts";
 import { applySighting, asSighting, currentOf, performerOf, type Sighting } from "./intents.ts";
-import { underLease } from "./lease.ts";
-import type { Intent, Run } from "./records.ts";
+import { LeaseLost, underLease } from "./lease.ts";
+import { type Intent, ledgers, type Run } from "./records.ts";
 import { recall, remember, siteOf } from "./site.ts";
 import { carryOn, type StepResult } from "./step.ts";
 
@@ -10,13 +11,19 @@ const SLACK_MS = 2000;
 
 /** Looks once at each write in flight that is due. */
 export async function pollStep(runtime: Runtime, run: Run): Promise<StepResult> {
-  const [{ intents }, memory] = await Promise.all([underLease(runtime, run), recall(runtime, run.name)]);
-  const due = intents.filter(({ state, dueAt }) => state === "sent" && dueAt <= runtime.clock.now() + SLACK_MS);
+  // Looking changes nothing in the cloud, so the lease is renewed only once, with the outcome.
+  const [before, memory] = await Promise.all([ledgers.get(runtime.store, run.name), recall(runtime, run.name)]);
+  if (before?.lease?.runId !== run.id) throw new LeaseLost();
+  const due = before.intents.filter(({ state, dueAt }) => state === "sent" && dueAt <= runtime.clock.now() + SLACK_MS);
   const look = (intent: Intent): Promise<Sighting> =>
     performerOf(intent)
       .check(siteOf(runtime, intent, memory), intent.operation.params, intent.receipt ?? {})
       .catch(asSighting);
-  const sightings = await Promise.all(due.map(look));
+  const [sightings, crowd] = await Promise.all([
+    Promise.all(due.map(look)),
+    readCrowd(runtime),
+    checkIn(runtime, run.name),
+  ]);
   // Before the intents move on, so that a crash in between loses nothing.
   await remember(
     runtime,
@@ -29,5 +36,5 @@ export async function pollStep(runtime: Runtime, run: Run): Promise<StepResult> 
       if (intent) applySighting(current, intent, sightings[index] as Sighting, runtime.clock.now());
     }
   });
-  return carryOn(runtime, ledger);
+  return inTurn(carryOn(runtime, ledger), crowd, run.name, runtime.clock.now());
 }

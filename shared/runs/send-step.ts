@@ -3,6 +3,7 @@ import { canonical } from "../fields/json.ts";
 import type { Receipt, Write } from "../operations/contract.ts";
 import { HANDLER_LIMIT_SECONDS } from "../runtime/handler.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { checkIn, inTurn, readCrowd } from "./crowd.ts";
 import {
   abandonPlan,
   applySighting,
@@ -136,7 +137,7 @@ export function sendStep(step: SendingStep): (runtime: Runtime, run: Run) => Pro
     if (await haveSizesChanged(runtime, run, ledger))
       return carryOn(runtime, await underLease(runtime, run, abandonPlan));
 
-    const memory = await recall(runtime, run.name);
+    const [memory] = await Promise.all([recall(runtime, run.name), checkIn(runtime, run.name)]);
     const prepare = (intent: Intent): Promise<Write | Sighting> =>
       performerOf(intent)
         .prepare(siteOf(runtime, intent, memory), intent.operation.params)
@@ -149,6 +150,7 @@ export function sendStep(step: SendingStep): (runtime: Runtime, run: Run) => Pro
     );
     const claimed = await claim(runtime, run, prepared);
     await recordAnswers(runtime, run, claimed, await Promise.all(claimed.map((one) => send(runtime, run, one))));
-    return carryOn(runtime, await underLease(runtime, run));
+    const [after, crowd] = await Promise.all([underLease(runtime, run), readCrowd(runtime)]);
+    return inTurn(carryOn(runtime, after), crowd, run.name, runtime.clock.now());
   };
 }
