@@ -1,19 +1,21 @@
 import { createInterface } from "node:readline/promises";
 import type { Report } from "../shared/fields/report.ts";
-import type { Run } from "../shared/runs/records.ts";
+import { hasEnded, type Run } from "../shared/runs/records.ts";
 import { parseRequest, type RunRequest } from "../shared/runs/request.ts";
 import { viewOf } from "../shared/runs/views.ts";
 import { ProgressDisplay } from "./display/progress.ts";
 import { resultLines } from "./display/result.ts";
 import type { Driver } from "./driver.ts";
 import type { CommonOptions } from "./options.ts";
-import { failureLines, print, printJson, tell } from "./output.ts";
+import { failureLines, print, printJson, tell, withTargetFlags } from "./output.ts";
 
 export interface Carrying extends CommonOptions {
   /** The spec's file, and what knows its lines. */
   file?: string;
   report?: Report;
 }
+
+const toFollow = ({ id }: Run): string => `To follow it: ackflow attach ${id}`;
 
 export const canAsk = (): boolean => process.stdin.isTTY === true && process.stderr.isTTY === true;
 
@@ -38,18 +40,25 @@ export class Carrier {
   }
 
   async carry(input: object): Promise<Run> {
-    const { driver, display, carrying } = this;
+    const { driver, carrying } = this;
     const started = await driver.start(parseRequest(input) as RunRequest, {
       sealsPasswords: true,
       report: carrying.report?.fork(),
     });
+    return this.follow(started);
+  }
+
+  async follow(started: Run): Promise<Run> {
+    const { driver, display, carrying } = this;
     const interrupt = (): void => {
       display.close();
-      const error = {
-        code: "Interrupted",
-        message: "ackflow was interrupted, but the cloud goes on with what it has begun",
-        remedy: started.action === "plan" ? undefined : `To carry on: ackflow resume ${started.name}`,
-      };
+      const error = driver.isRemote
+        ? { code: "Detached", message: "the run goes on in the cloud", remedy: toFollow(started) }
+        : {
+            code: "Interrupted",
+            message: "ackflow was interrupted, but the cloud goes on with what it has begun",
+            remedy: started.action === "plan" ? undefined : `To carry on: ackflow resume ${started.name}`,
+          };
       tell("", ...failureLines(error));
       if (carrying.json) printJson({ ...viewOf(started), status: "running", error });
       process.exit(1);
@@ -80,7 +89,8 @@ export class Carrier {
       view.error = { ...view.error, details: view.error.details.map((finding) => report?.locate(finding) ?? finding) };
     if (view.error) tell("", ...failureLines(view.error, file));
     if (json) printJson(view);
-    else print(...resultLines(run));
-    process.exitCode = run.status === "succeeded" ? 0 : 1;
+    else if (hasEnded(run)) print(...resultLines(run));
+    else print(`Started ${run.id}.`, withTargetFlags(toFollow(run)));
+    process.exitCode = run.status === "succeeded" || !hasEnded(run) ? 0 : 1;
   }
 }

@@ -1,22 +1,48 @@
-import { createLocalHost, openTarget } from "../local/host/target.ts";
+import { createLocalHost, openTarget, type Target } from "../local/host/target.ts";
 import type { Door } from "../shared/runs/open.ts";
 import type { Run } from "../shared/runs/records.ts";
 import type { RunRequest } from "../shared/runs/request.ts";
 import type { Runtime } from "../shared/runtime/runtime.ts";
+import { UserError } from "../shared/runtime/user-error.ts";
 import type { CloudOptions } from "./options.ts";
 
 /** An engine, as the commands see it. */
 export interface Driver {
   runtime: Runtime;
   start(request: RunRequest, door: Door): Promise<Run>;
-  /** Resolves when the run has ended. */
+  /** Resolves when the run has ended or, with --detach, at once. */
   follow(run: Run, onChange?: (run: Run) => void): Promise<Run>;
+  /** Its runs go on without this process. */
+  isRemote?: boolean;
+}
+
+export function needsInstallation({ rehearse }: CloudOptions): void {
+  if (!rehearse) return;
+  const remedy = "Start `ackflow sandbox --deployed`, and give its URL as --sandbox.";
+  throw new UserError("Usage", "a rehearsal has no deployed installation", remedy);
+}
+
+async function remoteDriver(target: Target, { detach }: CloudOptions): Promise<Driver> {
+  const { connect } = await import("../local/install/connect.ts");
+  const { RemoteHost } = await import("../local/install/remote-host.ts");
+  const host = new RemoteHost(await connect(target, process.env), target.clock);
+  return {
+    runtime: host.runtime,
+    isRemote: true,
+    start: (request, door) => host.start(request, door),
+    // The plan that comes before the question is followed all the same.
+    follow: async (run, onChange) => (detach && run.action !== "plan" ? run : host.follow(run, onChange)),
+  };
 }
 
 export async function withDriver<T>(options: CloudOptions, work: (driver: Driver) => Promise<T>): Promise<T> {
+  const isRemote = options.engine === "cloudflow";
+  if (isRemote) needsInstallation(options);
+  else if (options.detach)
+    throw new UserError("Usage", "--detach needs --engine cloudflow: a local run ends with its process");
   const target = await openTarget(options);
   try {
-    return await work(createLocalHost(target));
+    return await work(isRemote ? await remoteDriver(target, options) : createLocalHost(target));
   } finally {
     await target.close();
   }

@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { UserError } from "../shared/runtime/user-error.ts";
 import { addClusterCommands } from "./commands/cluster-commands.ts";
+import { addInstallationCommands } from "./commands/installation-commands.ts";
 import { addRunCommands } from "./commands/run-commands.ts";
 import { addSandboxCommand } from "./commands/sandbox-command.ts";
 import { addSpecCommands } from "./commands/spec-commands.ts";
@@ -30,6 +31,7 @@ const program = new Command("ackflow")
 addSpecCommands(program);
 addClusterCommands(program);
 addRunCommands(program);
+addInstallationCommands(program);
 addSandboxCommand(program);
 
 try {

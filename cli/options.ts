@@ -8,6 +8,7 @@ export interface CloudOptions extends CommonOptions {
   engine: string;
   sandbox?: string;
   rehearse?: boolean;
+  detach?: boolean;
 }
 
 export interface ApprovalOptions {
@@ -23,14 +24,18 @@ export function withCloud(command: Command): Command {
     .addOption(new Option("--rehearse", "use a simulated cloud, kept under ACKFLOW_HOME").conflicts("sandbox"))
     .option("--sandbox <url>", "send every cloud call to this `ackflow sandbox`")
     .addOption(
-      new Option("--engine <engine>", "what runs the flows").choices(["local"]).default("local").env("ACKFLOW_ENGINE"),
+      new Option("--engine <engine>", "what runs the flows")
+        .choices(["local", "cloudflow"])
+        .default("local")
+        .env("ACKFLOW_ENGINE"),
     );
 }
 
 export function withApproval(command: Command): Command {
   return command
     .addOption(new Option("-y, --yes", "approve the plan, whatever it is").conflicts("approve"))
-    .option("--approve <digest>", "approve only the plan with this digest");
+    .option("--approve <digest>", "approve only the plan with this digest")
+    .option("--detach", "with --engine cloudflow: start the run and return; `ackflow attach` follows it");
 }
 
 export const approvalOf = ({ yes, approve }: ApprovalOptions): string | true | undefined =>

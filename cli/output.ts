@@ -23,15 +23,15 @@ export function findingLine(kind: "error" | "warning", { path, message, line }: 
   return `${kind === "error" ? colors.red("Error:") : colors.yellow("Warning:")} ${plain(`${place}${path && `${path}: `}${message}`)}`;
 }
 
-/** So that a command copied from a rehearsal's advice stays a rehearsal. */
-function withTargetFlags(remedy: string): string {
-  const { argv } = process;
-  const sandbox = argv.indexOf("--sandbox");
-  const flags =
-    sandbox >= 0
-      ? argv.slice(sandbox, sandbox + 2)
-      : argv.filter((word) => word === "--rehearse" || word.startsWith("--sandbox="));
-  return /: ackflow [^`]*$/.test(remedy) ? [remedy, ...flags].join(" ") : remedy;
+/** So that a command copied from a rehearsal's advice stays a rehearsal, and one from the cloud's goes there. */
+export function withTargetFlags(remedy: string): string {
+  if (!/: ackflow [^`]*$/.test(remedy)) return remedy;
+  const flags = process.argv.flatMap((word, index, words) => {
+    const name = /^--(rehearse|sandbox|engine)(?==|$)/.exec(word)?.[0];
+    if (!name || remedy.includes(name)) return [];
+    return word === "--sandbox" || word === "--engine" ? words.slice(index, index + 2) : [word];
+  });
+  return [remedy, ...flags].join(" ");
 }
 
 export function failureLines(

@@ -1,7 +1,7 @@
-import { chmodSync, rmSync } from "node:fs";
-import { build } from "esbuild";
+import { chmodSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { build, type Plugin } from "esbuild";
 
-rmSync("dist/cli", { recursive: true, force: true });
+for (const folder of ["dist/cli", "dist/functions"]) rmSync(folder, { recursive: true, force: true });
 
 // Split, so that each command loads only its own code. The SDKs and SQLite stay packages of their own.
 await build({
@@ -12,10 +12,40 @@ await build({
   format: "esm",
   platform: "node",
   target: "node20",
-  external: ["@alicloud/*", "@darabonba/*", "better-sqlite3"],
+  external: ["@alicloud/*", "@darabonba/*", "better-sqlite3", "tablestore"],
   banner: {
     js: 'import { createRequire as createRequireForBundle } from "node:module"; const require = createRequireForBundle(import.meta.url);',
   },
   logLevel: "warning",
 });
 chmodSync("dist/cli/main.js", 0o755);
+
+/** Every call goes through `callApi`, so the ACK SDK's typed models would only slow each cold start. */
+const withoutAckModels: Plugin = {
+  name: "without-ack-models",
+  setup(bundler) {
+    bundler.onLoad({ filter: /cs20151215[\\/]dist[\\/]models[\\/]model\.js$/ }, () => ({ contents: "" }));
+  },
+};
+
+const functions = readdirSync("functions").map((file) => file.replace(/\.ts$/, ""));
+await build({
+  entryPoints: functions.map((name) => ({ in: `functions/${name}.ts`, out: `${name}/index` })),
+  outdir: "dist/functions",
+  bundle: true,
+  format: "cjs",
+  platform: "node",
+  target: "node20",
+  minify: true,
+  charset: "utf8",
+  // Function Compute reports an error by the name of its class.
+  keepNames: true,
+  // The Tablestore client assigns to undeclared variables, so the bundle as a whole must not be in strict mode.
+  tsconfigRaw: { compilerOptions: { alwaysStrict: false } },
+  // ali-oss would load them only for a proxy, or to decode text that is not UTF-8. It is asked for bytes.
+  external: ["proxy-agent", "iconv-lite"],
+  plugins: [withoutAckModels],
+  logLevel: "warning",
+});
+// Inside this package, Node would otherwise take a bundle for an ES module.
+for (const name of functions) writeFileSync(`dist/functions/${name}/package.json`, '{ "type": "commonjs" }\n');

@@ -6,6 +6,7 @@ import { Settings } from "../local/sandbox/settings.ts";
 import { record } from "../shared/fields/block.ts";
 import { SPEC_KINDS, type SpecKind } from "../shared/spec/kinds.ts";
 import { specRows, topRows } from "../shared/spec/spec.ts";
+import { openApiDocument } from "./openapi.ts";
 import { cell, referencePages } from "./reference-pages.ts";
 
 function specSchema(): string {
@@ -61,6 +62,7 @@ function withSection(path: string, content: string): [string, string] {
 export function generatedFiles(): Map<string, string> {
   return new Map([
     ["schema/spec.schema.json", specSchema()],
+    ["schema/openapi.json", openApiDocument()],
     ...referencePages(),
     withSection("docs/architecture.md", flowPictures()),
     withSection("docs/sandbox.md", settingsTable()),

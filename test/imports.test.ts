@@ -15,7 +15,7 @@ const imports = sources.flatMap((file) =>
   })),
 );
 
-const LAYERS = ["fields", "spec", "schedule", "plan", "operations", "runs"]
+const LAYERS = ["fields", "spec", "schedule", "plan", "operations", "runs", "doors"]
   .map((name) => `shared/${name}/`)
   .concat("functions/", "cli/");
 const PURE = LAYERS.slice(0, 4);
@@ -41,7 +41,8 @@ test("the sandbox and the engine share no code with what they test", () => {
   expect(
     offending(
       ({ file, name }) =>
-        isIn(file, ["local/sandbox/", "local/engine/"]) && isIn(name, ["shared/", "functions/", "cli/", "local/host/"]),
+        isIn(file, ["local/sandbox/", "local/engine/", "local/deployed/"]) &&
+        isIn(name, ["shared/", "functions/", "cli/", "local/host/", "local/install/"]),
     ),
   ).toEqual([]);
 });
@@ -50,7 +51,8 @@ test("only shared/cloud and shared/store call Alibaba Cloud", () => {
   expect(
     offending(
       ({ file, name }) =>
-        name.startsWith("@alicloud/") && !isIn(file, ["shared/cloud/", "shared/store/", "local/sandbox/"]),
+        /^(@alicloud\/|ali-oss|tablestore)/.test(name) &&
+        !isIn(file, ["shared/cloud/", "shared/store/", "local/sandbox/", "local/deployed/"]),
     ),
   ).toEqual([]);
 });

@@ -17,6 +17,12 @@ export function addRunCommands(program: Command): void {
     .addHelpText("after", examples(["resume shop", "needs no file, and no second approval"]))
     .action(async (name, options) => (await import("./runs.ts")).resume(name, options));
 
+  withCloud(program.command("attach"))
+    .description("follow a run of the deployed flows to its end")
+    .argument("<name-or-run-id>", "a spec's name for its latest run, or one run's id")
+    .addHelpText("after", examples(["attach shop --engine cloudflow", "whichever door started it"]))
+    .action(async (which, options) => (await import("./runs.ts")).attach(which, options));
+
   withCloud(program.command("stop"))
     .description("start nothing more; what the cloud has begun goes on")
     .argument("<name-or-run-id>", "a spec's name for all of its runs, or one run's id")

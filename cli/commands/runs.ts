@@ -1,7 +1,9 @@
+import { recentRuns } from "../../shared/runs/history.ts";
 import { runs } from "../../shared/runs/records.ts";
 import { RUN_ID } from "../../shared/runs/request.ts";
 import { stopRuns } from "../../shared/runs/stop.ts";
 import { briefOf } from "../../shared/runs/views.ts";
+import { UserError } from "../../shared/runtime/user-error.ts";
 import { Carrier } from "../carry-out.ts";
 import { withDriver } from "../driver.ts";
 import { type ApprovalOptions, approvalOf, type CloudOptions } from "../options.ts";
@@ -36,6 +38,23 @@ export function approve(runId: string, options: RunOptions): Promise<void> {
     const carrier = new Carrier(driver, options);
     // Even --yes means the plan that this run showed: that is the one its user has seen.
     carrier.report(await carrier.carryAndAsk({ action: "approve", run_id: runId, approve: shown ?? "none" }));
+  });
+}
+
+export function attach(which: string, options: CloudOptions): Promise<void> {
+  if (options.engine !== "cloudflow")
+    throw new UserError(
+      "Usage",
+      "attach needs --engine cloudflow",
+      "After a local run was killed, use `ackflow resume`.",
+    );
+  return withDriver(options, async (driver) => {
+    const { runtime } = driver;
+    const run = RUN_ID.test(which) ? await runs.get(runtime.store, which) : (await recentRuns(runtime, which, 1))[0];
+    if (!run)
+      throw new UserError("UnknownRun", `there is no run of ${which}`, "`ackflow history NAME` lists the runs.");
+    const carrier = new Carrier(driver, options);
+    carrier.report(await carrier.follow(run));
   });
 }
 

@@ -8,12 +8,14 @@ export function addSandboxCommand(program: Command): void {
     .option("--port <port>", "0 for any free one", wholeNumber(0, 65_535), 0)
     .option("--speed <factor>", "how many times as fast as real time its clock runs", "60")
     .option("--allow-duplicate-names", "accept a second cluster or pool of one name")
+    .option("--deployed", "also hold an installation, for --engine cloudflow and the other doors")
     .option("--set <setting=json>", "any setting of docs/sandbox.md", repeatable)
     .option("--json", "accepted for symmetry: the one line that it prints is JSON")
     .addHelpText(
       "after",
       examples(
         ["sandbox --port 8440", "then add --sandbox http://127.0.0.1:8440 to other commands"],
+        ["sandbox --deployed", "then add --engine cloudflow as well"],
         ["sandbox --set listLagSeconds=60", "with lists that lag"],
       ),
     )

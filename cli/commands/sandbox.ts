@@ -10,6 +10,7 @@ interface SandboxOptions {
   port: number;
   speed: string;
   allowDuplicateNames?: boolean;
+  deployed?: boolean;
   set?: string[];
 }
 
@@ -26,6 +27,7 @@ export async function sandbox({
   port,
   speed: speedText,
   allowDuplicateNames,
+  deployed,
   set = [],
 }: SandboxOptions): Promise<void> {
   const speed = Number(speedText);
@@ -34,8 +36,12 @@ export async function sandbox({
   const settings = Settings.safeParse({ allowDuplicateNames, ...Object.fromEntries(set.map(settingOf)) });
   if (!settings.success) throw new UserError("Usage", `--set: ${z.prettifyError(settings.error)}`);
   const world = createWorld(settings.data);
-  const { now } = scaledClock(Date.now(), speed);
-  const { url } = await startSandbox({ withWorld: (work) => work(world), now, speed, port }).catch((error: Error) => {
+  const clock = scaledClock(Date.now(), speed);
+  const starting = deployed
+    ? (await import("../../local/install/sandbox.ts")).startDeployedSandbox({ world, clock, speed, port })
+    : startSandbox({ withWorld: (work) => work(world), now: clock.now, speed, port });
+  const { url } = await starting.catch((error: NodeJS.ErrnoException) => {
+    if (error.syscall !== "listen") throw error;
     throw new UserError("CannotListen", error.message, "Choose another --port, or 0 for any free one.");
   });
   print(`{"url": "${url}"}`);

@@ -1,12 +1,23 @@
 import type { Runtime } from "../runtime/runtime.ts";
 import { UserError } from "../runtime/user-error.ts";
+import { watchedRuns } from "../store/watched.ts";
+import { type Answer, answerAtOnce, startsRun } from "./door.ts";
 import { openRun } from "./open.ts";
 import { parseRequest } from "./request.ts";
-import { type StepOutput, stepOutput } from "./step.ts";
-import { stopRuns } from "./stop.ts";
-import { statusOf } from "./views.ts";
+import { lastOutput, type StepOutput } from "./step.ts";
 
-const answer = (next: "succeed" | "fail", note: string): StepOutput => stepOutput("", { next, note });
+function inWords(answer: Answer): string {
+  if ("stopped" in answer)
+    return `stopped: ${answer.stopped.map(({ run_id }) => run_id).join(", ") || "nothing was running"}`;
+  const { name, state, outputs, pools, runs } = answer;
+  return [
+    `${name} is ${state.replace("_", " ")}${outputs.cluster_id ? `, cluster ${outputs.cluster_id}` : ""}`,
+    ...runs.map(
+      ({ action, run_id, status, error }) => `${action} ${run_id}: ${status}${error ? ` (${error.code})` : ""}`,
+    ),
+    ...pools.map((pool) => `pool ${pool.name}: ${pool.set_by ? `${pool.size}, set by ${pool.set_by}` : "no size set"}`),
+  ].join("; ");
+}
 
 /** Takes a request that was pasted into Start Execution. Gives its run's id, or the answer if it needs no run. */
 export async function openFromConsole(
@@ -16,18 +27,13 @@ export async function openFromConsole(
 ): Promise<string | StepOutput> {
   try {
     const request = parseRequest(input);
-    if (request.action === "stop") {
-      const stopped = await stopRuns(runtime, request);
-      return answer("succeed", `stopped: ${stopped.map(({ id }) => id).join(", ") || "nothing was running"}`);
-    }
-    if (request.action === "status") {
-      const { outputs, ...status } = await statusOf(runtime, request.name);
-      return answer("succeed", JSON.stringify({ ...status, cluster_id: outputs.cluster_id }));
-    }
-    return (await openRun(runtime, request, { sealsPasswords: false, execution })).id;
+    if (!startsRun(request)) return lastOutput("", true, inWords(await answerAtOnce(runtime, request)));
+    const { id } = await openRun(runtime, request, { sealsPasswords: false, execution });
+    await watchedRuns.create(runtime.store, id, id);
+    return id;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     const { code, message, remedy = "" } = error.failure;
-    return answer("fail", `refused: ${code}: ${message} ${remedy}`.trim());
+    return lastOutput("", false, `refused: ${code}: ${message} ${remedy}`.trim());
   }
 }

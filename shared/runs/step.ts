@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Finding } from "../fields/report.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { nextRequest } from "./announce.ts";
 import { type Held, LeaseLost, leaseLost, releaseLease } from "./lease.ts";
 import { type Next, nextStep } from "./next.ts";
 import { hasEnded, type Run, runs, type Verdict } from "./records.ts";
@@ -32,14 +33,34 @@ export interface StepResult extends Next {
 export const STEPS_PER_EXECUTION = 180;
 
 const LONGEST_NOTE = 1000;
+/** Within 64 KiB, even if each character takes six bytes. */
+const LONGEST_LAST_NOTE = 10_000;
 
 export function stepOutput(runId: string, { next, pause = 1, note }: Next, successor = ""): StepOutput {
   return { run_id: runId, next, pause, note: note.slice(0, LONGEST_NOTE), successor };
 }
 
-export function endOf({ id, status, error }: Run): StepOutput {
-  const cause = error ? `: ${error.code}: ${error.message}${error.remedy ? ` ${error.remedy}` : ""}` : "";
-  return stepOutput(id, { next: status === "succeeded" ? "succeed" : "fail", note: status + cause });
+/** An execution's last output is what the console shows, so it may say more. */
+export function lastOutput(runId: string, isSuccess: boolean, note: string): StepOutput {
+  return {
+    ...stepOutput(runId, { next: isSuccess ? "succeed" : "fail", note }),
+    note: note.slice(0, LONGEST_LAST_NOTE),
+  };
+}
+
+export function endOf(run: Run): StepOutput {
+  const { id, action, status, error, digest, operations = [], outputs } = run;
+  const request = nextRequest(run);
+  const planned = operations.map((one) => `${one.action} ${one.target} (${one.reason})`).join("; ");
+  const isPlan = status === "needs_approval" || (action === "plan" && status === "succeeded");
+  const parts = [
+    error ? `${status}: ${error.code}: ${error.message}${error.remedy ? ` ${error.remedy}` : ""}` : status,
+    error?.request_id && `request id: ${error.request_id}`,
+    request && `next input: ${JSON.stringify(request)}`,
+    outputs?.cluster_id && `cluster: ${outputs.cluster_id}`,
+    isPlan && `plan ${digest}: ${planned || "no changes"}`,
+  ];
+  return lastOutput(id, status === "succeeded", parts.filter(Boolean).join(" | "));
 }
 
 export function conclude(verdict: Verdict, patch?: Partial<Run>): StepResult {

@@ -1,7 +1,10 @@
 import middy from "@middy/core";
 import type { Context } from "aws-lambda";
 import * as z from "zod";
-import type { Runtime } from "./runtime.ts";
+import type { Clock } from "./clock.ts";
+import type { Installation } from "./installation.ts";
+import type { Log, Runtime } from "./runtime.ts";
+import type { Failure } from "./user-error.ts";
 
 /** The part of Function Compute's context that handlers use. */
 export interface FcContext {
@@ -10,8 +13,10 @@ export interface FcContext {
   accountId: string;
   credentials: { accessKeyId: string; accessKeySecret: string; securityToken: string };
   function: { name: string; timeout: number };
-  /** The store, cloud and clock of whatever hosts the handler. */
-  runtime: Runtime;
+  /** From the local engine: its own store, cloud and clock. */
+  runtime?: Runtime;
+  /** From the sandbox, when it stands in for Function Compute: where calls go, and its clock. */
+  sandbox?: Clock & { url: string };
 }
 
 export type FcHandler<Result = unknown> = (event: Buffer, context: FcContext) => Promise<Result>;
@@ -19,21 +24,62 @@ export type FcHandler<Result = unknown> = (event: Buffer, context: FcContext) =>
 /** The time limit of every function. The lease and the settling time are measured against it. */
 export const HANDLER_LIMIT_SECONDS = 60;
 
-/** A Function Compute handler whose event is JSON of the given shape. */
-export function defineHandler<Event, Result>(
-  schema: z.ZodType<Event>,
-  work: (event: Event, runtime: Runtime) => Promise<Result>,
-): FcHandler<Result> {
-  const wrapped = middy<unknown, Result>((event: unknown, context: unknown) =>
-    work(event as Event, (context as FcContext).runtime),
-  ).before((request) => {
-    const parsed = schema.safeParse(JSON.parse(String(request.event)));
-    if (!parsed.success) throw new Error(`bad event: ${z.prettifyError(parsed.error)}`);
-    request.event = parsed.data;
-  });
+/** Not through `console`, to whose lines Function Compute adds a prefix. */
+function jsonLog({ requestId, function: { name } }: FcContext): Log {
+  return (event, fields) => {
+    const line = { at: new Date(), event, function: name, invocation_id: requestId, ...fields };
+    process.stdout.write(`${JSON.stringify(line)}\n`);
+  };
+}
+
+/** Made for each call, because the role's credentials come with the call. */
+async function installationOf(context: FcContext): Promise<Installation> {
+  const { credentials, region, sandbox } = context;
+  const cloudSettings = {
+    credentials: async () => credentials,
+    endpoint: sandbox && new URL(sandbox.url),
+    environment: process.env,
+  };
+  // The local engine never loads this, nor the Tablestore client behind it.
+  const { openInstallation } = await import("./installation.ts");
+  return openInstallation(cloudSettings, region, sandbox ?? { now: Date.now }, jsonLog(context));
+}
+
+function wrap<Result>(work: (event: Buffer, context: FcContext) => Promise<Result>): FcHandler<Result> {
+  const wrapped = middy<Buffer, Result>((event: Buffer, context: unknown) => work(event, context as FcContext)).onError(
+    ({ error, context }) => {
+      const fc = context as unknown as FcContext;
+      const { name, message, failure, runId } = error as Error & { failure?: Failure; runId?: string };
+      const fields = { run_id: runId, code: failure?.code ?? name, message, request_id: failure?.request_id };
+      if (!fc.runtime) jsonLog(fc)("fault", fields);
+    },
+  );
   return (event, context) => {
     const end = Date.now() + context.function.timeout * 1000;
     // With this, middy gives up just before the platform would kill the function.
     return wrapped(event, { ...context, getRemainingTimeInMillis: () => end - Date.now() } as unknown as Context);
   };
+}
+
+/** A Function Compute handler whose event is JSON of the given shape. The local engine can run it too. */
+export function defineHandler<Event, Result>(
+  schema: z.ZodType<Event>,
+  work: (event: Event, runtime: Runtime) => Promise<Result>,
+): FcHandler<Result> {
+  return wrap(async (event, context) => {
+    const input = JSON.parse(String(event));
+    const parsed = schema.safeParse(input);
+    if (!parsed.success) throw new Error(`bad event: ${z.prettifyError(parsed.error)}`);
+    const runtime = context.runtime ?? (await installationOf(context)).runtime;
+    return work(parsed.data, runtime).catch((error: Error) => {
+      throw Object.assign(error, { runId: input.run_id });
+    });
+  });
+}
+
+/** A handler that exists only when deployed. It reads its event itself, since a bad one must not be thrown back. */
+export function defineDeployedHandler<Result>(
+  work: (event: Buffer, installation: Installation) => Promise<Result>,
+): FcHandler<Result> {
+  return wrap(async (event, context) => work(event, await installationOf(context)));
 }

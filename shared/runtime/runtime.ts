@@ -31,4 +31,6 @@ export interface Runtime {
   notify(notice: Notice): Promise<void>;
   /** Starts the execution of a stored run. Safe to repeat. */
   launch(run: { id: string; execution: string }): Promise<void>;
+  /** Ends the run if its execution has ended without it. Only a deployed installation's doors have this. */
+  reconcile?(runId: string): Promise<void>;
 }

@@ -39,3 +39,6 @@ export function parseEnvironment<T>(schema: z.ZodType<T>, environment: Environme
 }
 
 export const readSettings = (environment: Environment): Settings => parseEnvironment(Settings, environment);
+
+/** How long a finished run, and the memory of an event, is kept. */
+export const keptMs = (settings: Settings): number => settings.ACKFLOW_KEEP_RUNS_DAYS * 86_400_000;

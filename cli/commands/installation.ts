@@ -1,0 +1,52 @@
+import { openTarget, type Target } from "../../local/host/target.ts";
+import { chosenInstallation } from "../../local/install/address.ts";
+import { deploy, undeploy } from "../../local/install/deploy.ts";
+import { type CheckResult, diagnose } from "../../local/install/doctor.ts";
+import { UserError } from "../../shared/runtime/user-error.ts";
+import { canAsk, confirm } from "../carry-out.ts";
+import { needsInstallation } from "../driver.ts";
+import type { CloudOptions } from "../options.ts";
+import { colors, plain, print, printJson, tell } from "../output.ts";
+
+const LABELS = { ok: colors.green("ok     "), warning: colors.yellow("warning"), error: colors.red("error  ") };
+
+const checkLines = ({ check, status, message, fix }: CheckResult): string[] => [
+  `${LABELS[status]}  ${plain(message ? `${check}: ${message}` : check)}`,
+  ...(fix ? [`         ${plain(fix)}`] : []),
+];
+
+async function examine(target: Target, { json }: CloudOptions): Promise<void> {
+  const diagnosis = await diagnose(target, process.env);
+  const { healthy, installation, region, api_url, bucket, checks } = diagnosis;
+  process.exitCode = healthy ? 0 : 1;
+  if (json) return printJson(diagnosis);
+  print(
+    ...checks.flatMap(checkLines),
+    "",
+    `Installation ${installation} in ${region} ${healthy ? "is ready" : "needs mending"}.`,
+    ...(api_url ? [`  HTTP API:   ${plain(api_url)}`] : []),
+    ...(bucket ? [`  Spec files: oss://${plain(bucket)}/specs/`] : []),
+  );
+}
+
+export async function doctor(options: CloudOptions): Promise<void> {
+  needsInstallation(options);
+  await examine(await openTarget(options), options);
+}
+
+export async function deployCommand(options: CloudOptions): Promise<void> {
+  const target = await openTarget(options);
+  await deploy(target, process.env, tell);
+  await examine(target, options);
+}
+
+export async function undeployCommand(options: CloudOptions & { purge?: boolean; yes?: boolean }): Promise<void> {
+  const { purge = false, yes, json } = options;
+  const { installation, region } = chosenInstallation(process.env);
+  const what = `installation ${installation} in ${region}${purge ? ", with its records, key, bucket and logs" : ""}`;
+  if (!yes && !(canAsk() && (await confirm(`Remove ${what}? Its schedules stop.`))))
+    throw new UserError("Declined", "nothing was removed", `Add --yes to remove ${what}.`);
+  await undeploy(await openTarget(options), process.env, purge, tell);
+  if (json) printJson({ installation, region, purged: purge });
+  else print(`Removed ${what}.${purge ? "" : " Its records stay."} No cluster was touched.`);
+}

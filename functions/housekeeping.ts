@@ -1,0 +1,4 @@
+import { keepHouse } from "../shared/runs/housekeeping.ts";
+import { defineDeployedHandler } from "../shared/runtime/handler.ts";
+
+export const handler = defineDeployedHandler((_tick, installation) => keepHouse(installation));

@@ -1,0 +1,154 @@
+import { readFileSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
+import { parse } from "yaml";
+import { createFlowClient, unlessCode } from "../../shared/cloud/cloudflow.ts";
+import { FC, RAM } from "../../shared/cloud/installation-apis.ts";
+import { readEach } from "../../shared/cloud/pages.ts";
+import type { Installation } from "../../shared/runtime/installation.ts";
+import type { Environment } from "../../shared/runtime/settings.ts";
+import type { Failure } from "../../shared/runtime/user-error.ts";
+import { watchedRuns } from "../../shared/store/watched.ts";
+import type { Target } from "../host/target.ts";
+import { type Address, addressOf, FLOWS, finalFlow, packageFile } from "./address.ts";
+import { connect, readFunction, versionProblem } from "./connect.ts";
+import { runProbe } from "./probe.ts";
+
+export interface CheckResult {
+  check: string;
+  status: "ok" | "warning" | "error";
+  message?: string;
+  fix?: string;
+}
+
+export interface Diagnosis extends Address {
+  healthy: boolean;
+  api_url?: string;
+  bucket?: string;
+  checks: CheckResult[];
+}
+
+type Found = Partial<Omit<CheckResult, "check">> | undefined;
+type Check = [name: string, look: () => Promise<Found>];
+
+interface Trigger {
+  triggerName: string;
+  httpTrigger?: { urlInternet?: string };
+}
+
+const REDEPLOY = "Run `ackflow deploy`.";
+const wrong = (message: string | undefined, fix = REDEPLOY): Found =>
+  message ? { status: "error", message, fix } : undefined;
+
+/** ACK's own roles, and what needs each. An account without the first can have no cluster. */
+const SERVICE_ROLES = {
+  AliyunCSDefaultRole: "every cluster",
+  AliyunCSManagedKubernetesRole: "a managed cluster",
+  AliyunOOSLifecycleHook4CSRole: "a pool with a desired size",
+  AliyunCSManagedAutoScalerRole: "an auto-scaling pool",
+  AliyunCSManagedNlcRole: "a managed pool",
+};
+
+const packaged = (path: string) => parse(readFileSync(packageFile(path), "utf8"));
+
+async function attempt([check, look]: Check): Promise<CheckResult> {
+  try {
+    return { check, status: "ok", ...(await look()) };
+  } catch (error) {
+    const { failure } = error as { failure?: Failure };
+    if (!failure) throw error;
+    return { check, ...wrong(`${failure.code}: ${failure.message}`, failure.remedy), status: "error" };
+  }
+}
+
+function functionChecks({ cloud }: Target, { installation, region }: Address, found: Partial<Diagnosis>): Check[] {
+  const resources = Object.entries<{ props: { code?: string; role: string; triggers?: Trigger[] } }>(
+    packaged("s.yaml").resources,
+  );
+  return resources.flatMap(([key, { props }]): Check[] => {
+    const [name, role] = [`${installation}-${key}`, `${installation}-${props.role?.split("-").at(-1)}`];
+    const look = async (): Promise<Found> => {
+      const deployed = await readFunction(cloud, region, name);
+      if (!deployed) return wrong("does not exist");
+      if (!deployed.role?.endsWith(`/${role}`)) return wrong(`does not have the role ${role}`);
+      const { triggers } = props.triggers
+        ? await cloud.call<{ triggers?: Trigger[] }>(region, FC.ListTriggers, { ids: [name] })
+        : {};
+      found.api_url ??= triggers?.find(({ httpTrigger }) => httpTrigger?.urlInternet)?.httpTrigger?.urlInternet;
+      const missing = props.triggers?.find(
+        ({ triggerName }) => !triggers?.some((one) => one.triggerName === triggerName),
+      );
+      return wrong(
+        missing ? `lacks its trigger ${missing.triggerName}` : versionProblem(deployed.environmentVariables),
+      );
+    };
+    return props.code ? [[`function ${name}`, look]] : [];
+  });
+}
+
+function flowChecks({ cloud }: Target, address: Address): Check[] {
+  return FLOWS.map((flow) => {
+    const name = `${address.installation}-${flow}`;
+    const look = async (): Promise<Found> => {
+      const definition = await createFlowClient(cloud, address.region, name).definition();
+      if (!definition) return wrong("does not exist");
+      if (isDeepStrictEqual(parse(definition), parse(finalFlow(flow, address)))) return undefined;
+      // Only a warning: CloudFlow is not known to give a definition back as it was sent.
+      return { ...wrong("differs from this version's definition"), status: "warning" };
+    };
+    return [`flow ${name}`, look];
+  });
+}
+
+function roleChecks({ cloud }: Target, { installation, region }: Address): Check[] {
+  const exists = async (RoleName: string): Promise<boolean> =>
+    !!(await unlessCode(/^EntityNotExist\.Role$/, cloud.call(region, RAM.GetRole, { query: { RoleName } })));
+  const ours = Object.keys(packaged("deploy/roles.yaml").Resources).map((id) => `${installation}-${id.toLowerCase()}`);
+  return [
+    ...ours.map(
+      (name): Check => [`role ${name}`, async () => ((await exists(name)) ? undefined : wrong("does not exist"))],
+    ),
+    ...Object.entries(SERVICE_ROLES).map(([name, need], index): Check => {
+      const fix = `Authorise ${name} in the RAM console, or accept ACK's prompt for it in the ACK console.`;
+      const missing: Found = {
+        status: index === 0 ? "error" : "warning",
+        message: `does not exist, and ${need} needs it`,
+        fix,
+      };
+      return [`service role ${name}`, async () => ((await exists(name)) ? undefined : missing)];
+    }),
+  ];
+}
+
+async function checkKey({ runtime: { vault }, cloudSettings }: Installation): Promise<Found> {
+  if (cloudSettings.environment.ACKFLOW_KMS_KEY === "none") return { message: "none: plain passwords are refused" };
+  return vault.seal("doctor").then(
+    () => undefined,
+    ({ message }: Error) => wrong(message, "Enable the key in KMS, or if there is none yet, run `ackflow deploy`."),
+  );
+}
+
+/** Changes nothing but for the probe's own executions, and its one mark in the table. */
+export async function diagnose(target: Target, environment: Environment): Promise<Diagnosis> {
+  const address = await addressOf(target.cloud, environment);
+  const found: Partial<Diagnosis> = {};
+  const checks = await readEach(
+    [...functionChecks(target, address, found), ...flowChecks(target, address), ...roleChecks(target, address)],
+    attempt,
+  );
+  let connection: Promise<Installation> | undefined;
+  const installation = (): Promise<Installation> => (connection ??= connect(target, environment));
+  const checkTable = async (): Promise<Found> => {
+    const { runtime, cloudSettings } = await installation();
+    found.bucket = cloudSettings.environment.ACKFLOW_BUCKET;
+    return void (await watchedRuns.list(runtime.store, "", 1));
+  };
+  const probeFix =
+    "Mend the findings above first. If there are none, CloudFlow differs from what the flows assume: use --engine local, and report this.";
+  const last: Check[] = [
+    ["table", checkTable],
+    ["key", async () => checkKey(await installation())],
+    ["probe", async () => wrong(await runProbe(target, address), probeFix)],
+  ];
+  for (const check of last) checks.push(await attempt(check));
+  return { healthy: checks.every(({ status }) => status !== "error"), ...address, ...found, checks };
+}

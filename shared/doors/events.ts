@@ -1,0 +1,144 @@
+import * as z from "zod";
+import { fingerprint, objectIn } from "../fields/json.ts";
+import type { Report } from "../fields/report.ts";
+import { answerAtOnce, startRun, startsRun } from "../runs/door.ts";
+import { isMarked, mark } from "../runs/expiry.ts";
+import { runs } from "../runs/records.ts";
+import { parseRequest, type Request } from "../runs/request.ts";
+import type { Installation } from "../runtime/installation.ts";
+import { keptMs } from "../runtime/settings.ts";
+import { UserError } from "../runtime/user-error.ts";
+import { BucketEvents, fileDelivery } from "./bucket-files.ts";
+
+/** One event, of whatever source. */
+export interface Delivery {
+  /** For people and webhooks. */
+  id: string;
+  /** What its repeats have in common. */
+  identity: unknown;
+  /** Undefined if there is nothing to do. */
+  read(): Promise<{ request: unknown; at?: number; report?: Report } | undefined>;
+}
+
+export interface Outcome {
+  event_id: string;
+  outcome: "started" | "answered" | "repeated" | "ignored" | "refused";
+  run_id?: string;
+}
+
+const CloudEvent = z.object({
+  id: z.string().min(1),
+  source: z.string().min(1),
+  time: z.unknown().optional(),
+  data: z.unknown().optional(),
+});
+
+const unreadable = (event: unknown): Delivery => ({
+  id: `unreadable-${fingerprint(event)}`,
+  identity: event,
+  read: async () => {
+    throw new UserError("InvalidEvent", "expected a CloudEvent with id, source and data, or an OSS event");
+  },
+});
+
+function cloudDelivery({ id, source, time, data }: z.output<typeof CloudEvent>): Delivery {
+  const read: Delivery["read"] = async () => {
+    const parsed = z.iso.datetime({ offset: true }).nullish().safeParse(time);
+    if (!parsed.success) throw new UserError("InvalidEvent", "time: expected a time with its offset");
+    return { request: objectIn(data) ?? data, at: parsed.data ? Date.parse(parsed.data) : undefined };
+  };
+  return { id, identity: [source, id], read };
+}
+
+function deliveriesIn(installation: Installation, text: string): Delivery[] {
+  const batch = objectIn(`{"events":${text}}`)?.events ?? text;
+  // In a batch, each event may be JSON text of its own.
+  return [batch].flat().flatMap((item) => {
+    const event = objectIn(item) ?? item;
+    const files = BucketEvents.safeParse(event).data;
+    if (files) return files.events.map((one) => fileDelivery(installation, one));
+    const cloudEvent = CloudEvent.safeParse(event).data;
+    return cloudEvent ? cloudDelivery(cloudEvent) : unreadable(event);
+  });
+}
+
+/** The spec that a request is about, where that can be told. Otherwise the request is refused later anyway. */
+async function subjectOf({ runtime }: Installation, request: Request): Promise<unknown> {
+  if ("spec" in request) return request.spec.name;
+  if ("run_id" in request && request.run_id) return (await runs.get(runtime.store, request.run_id))?.name;
+  return "name" in request ? request.name : undefined;
+}
+
+async function checkAllowed(installation: Installation, request: Request, at: number | undefined): Promise<void> {
+  const { settings, runtime } = installation;
+  const prefix = settings.ACKFLOW_EVENT_NAME_PREFIX;
+  if (!String((await subjectOf(installation, request)) ?? "").startsWith(prefix))
+    throw new UserError("NameNotAllowed", `events may only name specs that start with ${prefix}`);
+  if ("approve" in request && request.approve === true && !settings.ACKFLOW_EVENTS_MAY_APPROVE) {
+    const remedy = "Give the plan's digest, or deploy with ACKFLOW_EVENTS_MAY_APPROVE=true.";
+    throw new UserError("ApprovalNotAllowed", "an event may not approve a plan unseen", remedy);
+  }
+  if (at !== undefined && at < runtime.clock.now() - keptMs(settings))
+    throw new UserError("EventTooOld", "the event is older than the records that would show it to be a repeat");
+}
+
+async function carryOut(
+  installation: Installation,
+  delivery: Delivery,
+  key: string,
+): Promise<Omit<Outcome, "event_id">> {
+  const { runtime } = installation;
+  const read = await delivery.read();
+  if (!read) return { outcome: "ignored" };
+  const request = parseRequest(read.request);
+  await checkAllowed(installation, request, read.at);
+  if (!startsRun(request)) {
+    const answer = await answerAtOnce(runtime, request);
+    const data = { ...answer, event_id: delivery.id };
+    if (request.action === "status")
+      await runtime.notify({ topic: "status", name: request.name, message: JSON.stringify(answer), data });
+    return { outcome: "answered" };
+  }
+  // A sender whose clock is ahead must not outrank the requests that come after its own.
+  const requestedAt = read.at !== undefined && read.at < runtime.clock.now() ? read.at : undefined;
+  const door = { sealsPasswords: false, eventId: delivery.id, requestedAt, report: read.report };
+  const run = await startRun(runtime, { ...request, idempotency_key: request.idempotency_key ?? key }, door);
+  return { outcome: "started", run_id: run.id };
+}
+
+async function take(installation: Installation, delivery: Delivery): Promise<Outcome> {
+  const { runtime } = installation;
+  const [event_id, key] = [delivery.id, `event-${fingerprint(delivery.identity, 32)}`];
+  if (await isMarked(runtime, key)) return { event_id, outcome: "repeated" };
+  try {
+    const outcome = await carryOut(installation, delivery, key);
+    await mark(runtime, key);
+    return { event_id, ...outcome };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    const { code, message, remedy } = error.failure;
+    if (await mark(runtime, key)) {
+      runtime.log("event-refused", { event_id, code, message });
+      await runtime.notify({
+        topic: "refused",
+        message: `event ${event_id}: ${code}: ${message}`,
+        next: remedy ?? "Mend it, and send it as a new event.",
+        data: { event_id, status: "refused", error: error.failure },
+      });
+    }
+    return { event_id, outcome: "refused" };
+  }
+}
+
+/** Throws only when delivering again may help, and only after every event of the batch has had its turn. */
+export async function takeEvents(installation: Installation, payload: Buffer): Promise<{ events: Outcome[] }> {
+  const [events, faults]: [Outcome[], unknown[]] = [[], []];
+  for (const delivery of deliveriesIn(installation, new TextDecoder().decode(payload))) {
+    await take(installation, delivery).then(
+      (outcome) => events.push(outcome),
+      (fault) => faults.push(fault),
+    );
+  }
+  if (faults.length > 0) throw faults[0];
+  return { events };
+}

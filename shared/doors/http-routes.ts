@@ -1,0 +1,132 @@
+import * as z from "zod";
+import { answerAtOnce, startRun, startsRun } from "../runs/door.ts";
+import { recentRuns } from "../runs/history.ts";
+import { unknownSpec } from "../runs/open.ts";
+import { type Run, runs } from "../runs/records.ts";
+import { parseRequest, Request } from "../runs/request.ts";
+import { briefOf, statusOf, viewOf } from "../runs/views.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { UserError } from "../runtime/user-error.ts";
+import type { REPLIES } from "./http-replies.ts";
+
+export interface HttpCall {
+  runtime: Runtime;
+  /** From the path and the query. */
+  parameters: Record<string, string | undefined>;
+  body: object;
+  idempotencyKey?: string;
+}
+
+export interface HttpReply {
+  status: 200 | 202;
+  body: object;
+  location?: string;
+}
+
+/** Both the router and the OpenAPI document are made from these. */
+export interface Route {
+  operationId: string;
+  method: "get" | "post";
+  path: string;
+  summary: string;
+  body?: z.ZodType;
+  query?: Record<string, z.ZodType>;
+  replies: Partial<Record<HttpReply["status"], keyof typeof REPLIES>>;
+  handle(call: HttpCall): Promise<HttpReply>;
+}
+
+const PlanRequest = Request.options.find(({ shape }) => shape.action.value === "plan") as z.ZodObject;
+const Limit = z.int().min(1).max(1000).default(20);
+
+async function submit({ runtime, body, idempotencyKey }: HttpCall): Promise<HttpReply> {
+  const given = parseRequest(body);
+  if (!startsRun(given)) return { status: 200, body: await answerAtOnce(runtime, given) };
+  const key = given.idempotency_key ?? idempotencyKey;
+  if (idempotencyKey !== undefined && key !== idempotencyKey)
+    throw new UserError("InvalidRequest", "idempotency_key differs from the Idempotency-Key header");
+  const request = parseRequest({ ...given, idempotency_key: key }) as typeof given;
+  const run = await startRun(runtime, request, { sealsPasswords: true });
+  return { status: 202, body: viewOf(run), location: `/v1/runs/${run.id}` };
+}
+
+function checked<Action extends Request["action"]>(request: { action: Action; name?: string; run_id?: string }) {
+  return parseRequest(request) as Extract<Request, { action: Action }>;
+}
+
+async function currentRun({ runtime, parameters }: HttpCall): Promise<Run> {
+  const id = checked({ action: "stop", run_id: parameters.run_id }).run_id as string;
+  await runtime.reconcile?.(id);
+  const run = await runs.get(runtime.store, id);
+  if (!run) throw new UserError("UnknownRun", `there is no run ${id}, or it has expired`);
+  return run;
+}
+
+const nameOf = ({ parameters: { name } }: HttpCall): string => checked({ action: "status", name }).name;
+
+export const ROUTES: Route[] = [
+  {
+    operationId: "startRun",
+    method: "post",
+    path: "/v1/runs",
+    summary: "Start a run. A status or stop request is answered at once.",
+    body: Request,
+    replies: { 202: "Run", 200: "Answer" },
+    handle: submit,
+  },
+  {
+    operationId: "plan",
+    method: "post",
+    path: "/v1/plans",
+    summary: "Start a run that only plans. Once it has ended, it has the operations and their digest.",
+    body: PlanRequest.partial({ action: true }),
+    replies: { 202: "Run" },
+    async handle(call) {
+      const body = { action: "plan", ...call.body };
+      if (body.action !== "plan") throw new UserError("InvalidRequest", "action: this route only plans");
+      return submit({ ...call, body });
+    },
+  },
+  {
+    operationId: "getRun",
+    method: "get",
+    path: "/v1/runs/{run_id}",
+    summary: "Get a run.",
+    replies: { 200: "Run" },
+    handle: async (call) => ({ status: 200, body: viewOf(await currentRun(call)) }),
+  },
+  {
+    operationId: "stopRun",
+    method: "post",
+    path: "/v1/runs/{run_id}/stop",
+    summary: "Stop a run. What the cloud has begun goes on.",
+    replies: { 200: "Run" },
+    async handle(call) {
+      await answerAtOnce(call.runtime, checked({ action: "stop", run_id: call.parameters.run_id }));
+      return { status: 200, body: viewOf(await currentRun(call)) };
+    },
+  },
+  {
+    operationId: "getStatus",
+    method: "get",
+    path: "/v1/specs/{name}",
+    summary: "Get a spec's pools, outputs and latest runs, from the records.",
+    replies: { 200: "Status" },
+    handle: async (call) => ({ status: 200, body: await statusOf(call.runtime, nameOf(call)) }),
+  },
+  {
+    operationId: "listRuns",
+    method: "get",
+    path: "/v1/specs/{name}/runs",
+    summary: "List a spec's runs, newest first.",
+    query: { limit: Limit },
+    replies: { 200: "Runs" },
+    async handle(call) {
+      const { limit } = call.parameters;
+      const count = Limit.safeParse(limit === undefined ? undefined : Number(limit)).data;
+      if (!count) throw new UserError("InvalidRequest", "limit: expected a whole number from 1 to 1000");
+      const found = await recentRuns(call.runtime, nameOf(call), count);
+      if (found.length === 0) throw unknownSpec(nameOf(call));
+      return { status: 200, body: { runs: found.map(briefOf) } };
+    },
+  },
+];

@@ -1,0 +1,50 @@
+import * as z from "zod";
+import { type CloudSettings, createCloud } from "../cloud/client.ts";
+import { createFlowClient, type FlowClient } from "../cloud/cloudflow.ts";
+import { createTablestore } from "../store/tablestore.ts";
+import { watchedRuns } from "../store/watched.ts";
+import type { Clock } from "./clock.ts";
+import type { Log, Runtime } from "./runtime.ts";
+import { readSealKey } from "./seal-key.ts";
+import { parseEnvironment, readSettings, type Settings } from "./settings.ts";
+import { createVault } from "./vault.ts";
+import { createNotifier } from "./webhooks.ts";
+
+/** A deployed ackflow, as its functions and the command line see it. */
+export interface Installation {
+  runtime: Runtime;
+  region: string;
+  settings: Settings;
+  cloudSettings: CloudSettings;
+  /** The flow that carries runs. */
+  flow: FlowClient;
+}
+
+const Identity = z.object({ ACKFLOW_INSTALLATION: z.string("is not set"), ACKFLOW_STORE: z.string("is not set") });
+
+/** `cloudSettings.environment` is that of the installation's functions. */
+export function openInstallation(cloudSettings: CloudSettings, region: string, clock: Clock, log: Log): Installation {
+  const { environment, endpoint } = cloudSettings;
+  const { ACKFLOW_INSTALLATION: installation, ACKFLOW_STORE: instance } = parseEnvironment(Identity, environment);
+  const settings = readSettings(environment);
+  const cloud = createCloud(cloudSettings);
+  const store = createTablestore(cloudSettings, region, instance);
+  const flow = createFlowClient(cloud, region, `${installation}-run`);
+  const flags = `--engine cloudflow${endpoint ? ` --sandbox ${endpoint.origin}` : ""}`;
+  let key: Buffer | undefined;
+  const runtime: Runtime = {
+    installation,
+    store,
+    cloud,
+    clock,
+    log,
+    vault: createVault(async () => (key ??= await readSealKey({ store, cloud, region }))),
+    notify: createNotifier(settings, { installation, log, flags, isSimulated: endpoint !== undefined }),
+    async launch({ id, execution }) {
+      // First, so that housekeeping starts the execution if the call below never does.
+      await watchedRuns.create(store, id, id);
+      await flow.start(execution, { run_id: id });
+    },
+  };
+  return { runtime, region, settings, cloudSettings, flow };
+}
