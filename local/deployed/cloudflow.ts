@@ -97,7 +97,13 @@ export class CloudFlow {
   private checkRights({ roleArn, region }: FlowProps, { States }: Flow): void {
     for (const task of States.filter((state) => state.Type === "Task")) {
       const resource = String(task.Parameters.resourceArn).replace(`:${region}::`, `:${region}:${ACCOUNT}:`);
-      if (!this.surroundings.stacks.allows(roleArn, task.Action.split(":")[1] as string, resource))
+      if (
+        !this.surroundings.stacks.allows(
+          roleArn,
+          task.Action.replace(/^\w+/, (product) => product.toLowerCase()),
+          resource,
+        )
+      )
         throw invalid(`${roleArn} may not call ${calleeOf(task)}`);
     }
   }

@@ -14,6 +14,17 @@ import { etagOf } from "./triggers.ts";
 type App = Hono<{ Bindings: HttpBindings }>;
 type Http = Context<{ Bindings: HttpBindings }>;
 
+/** By API version. A function that calls any other product is refused. */
+const RAM_PREFIXES: Record<string, string> = {
+  "2015-12-15": "cs",
+  "2016-04-28": "vpc",
+  "2014-05-26": "ecs",
+  "2014-08-28": "ess",
+  "2016-01-20": "kms",
+  "2022-12-15": "eflo",
+  "2019-03-15": "fnf",
+};
+
 const ROLE_KEY = new RegExp(`${roleKey("").replaceAll(".", "\\.")}([a-z0-9-]+)`);
 
 /** Whether a function's role forbids the call. Anybody else may do anything. */
@@ -69,7 +80,14 @@ function mountTablestore(app: App, account: Account, world: World): void {
         serveTablestore(name, bytes, (TableName) => {
           const rows = account.tables.get(`${InstanceName}/${TableName}`);
           if (!rows) throw new Refusal(404, "OTSObjectNotExist", "Requested table does not exist.");
-          if (isForbidden(account, http, name, `acs:ots:*:${ACCOUNT}:instance/${InstanceName}/table/${TableName}`))
+          if (
+            isForbidden(
+              account,
+              http,
+              `ots:${name}`,
+              `acs:ots:*:${ACCOUNT}:instance/${InstanceName}/table/${TableName}`,
+            )
+          )
             throw new Refusal(403, "OTSNoPermissionAccess", "You have no permission to access the requested resource.");
           return {
             rows,
@@ -99,7 +117,8 @@ function mountBuckets(app: App, account: Account): void {
         status,
       );
     const action = { GET: "GetObject", PUT: "PutObject" }[http.req.method] ?? "DeleteObject";
-    if (isForbidden(account, http, action, `acs:oss:*:${ACCOUNT}:${bucket}/${key}`)) return error(403, "AccessDenied");
+    if (isForbidden(account, http, `oss:${action}`, `acs:oss:*:${ACCOUNT}:${bucket}/${key}`))
+      return error(403, "AccessDenied");
     if (action === "GetObject") {
       const bytes = objects.get(key);
       if (!bytes) return error(404, "NoSuchKey");
@@ -123,7 +142,8 @@ export function mountAccount(app: App, account: Account, world: World): void {
     const name = http.req.header("x-acs-action") ?? http.req.query("Action");
     // An Apsara Stack site has accounts of its own.
     if (http.req.header("x-ascm-product-name")) return next();
-    if (!name || !isForbidden(account, http, name)) return next();
+    const product = RAM_PREFIXES[http.req.header("x-acs-version") ?? http.req.query("Version") ?? ""];
+    if (!name || !isForbidden(account, http, `${product}:${name}`)) return next();
     return respond(http, refuse(new Refusal(403, "Forbidden.RAM", `the role may not call ${name}`), true));
   });
   app.all("/", async (http, next) => {

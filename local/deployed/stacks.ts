@@ -76,13 +76,12 @@ export class Stacks {
     return this.find("RAM::Role", { RoleName: nameOrArn.split("/").at(-1) })[0];
   }
 
-  /** `action` is without its product's prefix. Where no resource is given, any will do. */
+  /** Where no resource is given, any will do. */
   allows(role: string, action: string, resource?: string): boolean {
     const statements = (this.role(role)?.Policies ?? []).flatMap((policy: Wire) => policy.PolicyDocument.Statement);
     return statements.some(
       ({ Action, Resource }: Record<string, string[]>) =>
-        Action?.some((allowed) => allowed.endsWith(`:${action}`)) &&
-        (!resource || Resource?.some((pattern) => fits(pattern, resource))),
+        Action?.includes(action) && (!resource || Resource?.some((pattern) => fits(pattern, resource))),
     );
   }
 }

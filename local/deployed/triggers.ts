@@ -65,7 +65,9 @@ export class Triggers {
       const isWanted =
         triggerConfig.events.includes(`oss:${eventName}`) && key.startsWith(prefix) && key.endsWith(suffix);
       const arn = `acs:fc:${props.region}:${ACCOUNT}:functions/${props.functionName}`;
-      return isWanted && sourceArn.endsWith(`:${bucket}`) && this.stacks.allows(invocationRole, "InvokeFunction", arn);
+      return (
+        isWanted && sourceArn.endsWith(`:${bucket}`) && this.stacks.allows(invocationRole, "fc:InvokeFunction", arn)
+      );
     });
     const event = {
       eventName,

@@ -1,7 +1,5 @@
 import manifest from "../../package.json" with { type: "json" };
-import type { Cloud } from "../../shared/cloud/api.ts";
-import { unlessCode } from "../../shared/cloud/cloudflow.ts";
-import { FC } from "../../shared/cloud/installation-apis.ts";
+import { readFunction } from "../../shared/cloud/function-compute.ts";
 import { type Installation, openInstallation } from "../../shared/runtime/installation.ts";
 import type { Environment } from "../../shared/runtime/settings.ts";
 import { UserError } from "../../shared/runtime/user-error.ts";
@@ -9,18 +7,10 @@ import { fileLog } from "../host/home.ts";
 import type { Target } from "../host/target.ts";
 import { chosenInstallation } from "./address.ts";
 
-export interface FunctionReply {
-  role?: string;
-  environmentVariables?: Environment;
-}
-
-export const readFunction = (cloud: Cloud, region: string, name: string): Promise<FunctionReply | undefined> =>
-  unlessCode(/^FunctionNotFound$/, cloud.call<FunctionReply>(region, FC.GetFunction, { ids: [name] }));
-
 /** The command line takes the installation's settings from one of its functions, so it needs none of its own. */
 export async function connect(target: Target, environment: Environment): Promise<Installation> {
   const { installation, region } = chosenInstallation(environment);
-  const found = await readFunction(target.cloud, region, `${installation}-plan`);
+  const found = await readFunction(target.cloudSettings, region, `${installation}-plan`);
   if (!found) {
     const remedy = target.isReal
       ? "Run `ackflow deploy`, or name another with ACKFLOW_INSTALLATION and ACKFLOW_REGION."

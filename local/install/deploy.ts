@@ -1,4 +1,5 @@
 import manifest from "../../package.json" with { type: "json" };
+import { readFunction } from "../../shared/cloud/function-compute.ts";
 import { fingerprint } from "../../shared/fields/json.ts";
 import { reconciling } from "../../shared/runs/reconcile.ts";
 import { hasEnded, runs } from "../../shared/runs/records.ts";
@@ -8,7 +9,7 @@ import { UserError } from "../../shared/runtime/user-error.ts";
 import { watchedRuns } from "../../shared/store/watched.ts";
 import type { Target } from "../host/target.ts";
 import { type Address, addressOf } from "./address.ts";
-import { connect, readFunction } from "./connect.ts";
+import { connect } from "./connect.ts";
 import { type Invocation, runServerlessDevs } from "./serverless-devs.ts";
 
 /** Function Compute's limit for all of a function's variables. */
@@ -43,7 +44,7 @@ async function prepare(target: Target, environment: Environment, onLine: Invocat
   const { cloud, cloudSettings } = target;
   readSettings(environment);
   const address = await addressOf(cloud, environment);
-  const standing = await readFunction(cloud, address.region, `${address.installation}-plan`);
+  const standing = await readFunction(cloudSettings, address.region, `${address.installation}-plan`);
   const settings = settingsOf(standing?.environmentVariables ?? {}, environment);
   if (settings.ACKFLOW_STACK_CA_FILE)
     throw new UserError(
@@ -97,7 +98,8 @@ export async function undeploy(
 ): Promise<void> {
   const invocation = await prepare(target, environment, onLine);
   const { region, installation } = invocation.address;
-  if (await readFunction(target.cloud, region, `${installation}-plan`)) await refuseWhileRunning(target, environment);
+  if (await readFunction(target.cloudSettings, region, `${installation}-plan`))
+    await refuseWhileRunning(target, environment);
   const remove = ["remove", "--assume-yes"];
   await runServerlessDevs(invocation, remove, ...(purge ? [["records", ...remove]] : []));
 }

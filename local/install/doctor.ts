@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { parse } from "yaml";
 import { createFlowClient, unlessCode } from "../../shared/cloud/cloudflow.ts";
-import { FC, RAM } from "../../shared/cloud/installation-apis.ts";
+import { type DeployedTrigger, listTriggers, readFunction } from "../../shared/cloud/function-compute.ts";
+import { RAM } from "../../shared/cloud/installation-apis.ts";
 import { readEach } from "../../shared/cloud/pages.ts";
 import type { Installation } from "../../shared/runtime/installation.ts";
 import type { Environment } from "../../shared/runtime/settings.ts";
@@ -10,7 +11,7 @@ import type { Failure } from "../../shared/runtime/user-error.ts";
 import { watchedRuns } from "../../shared/store/watched.ts";
 import type { Target } from "../host/target.ts";
 import { type Address, addressOf, FLOWS, finalFlow, packageFile } from "./address.ts";
-import { connect, readFunction, versionProblem } from "./connect.ts";
+import { connect, versionProblem } from "./connect.ts";
 import { runProbe } from "./probe.ts";
 
 export interface CheckResult {
@@ -29,11 +30,6 @@ export interface Diagnosis extends Address {
 
 type Found = Partial<Omit<CheckResult, "check">> | undefined;
 type Check = [name: string, look: () => Promise<Found>];
-
-interface Trigger {
-  triggerName: string;
-  httpTrigger?: { urlInternet?: string };
-}
 
 const REDEPLOY = "Run `ackflow deploy`.";
 const wrong = (message: string | undefined, fix = REDEPLOY): Found =>
@@ -60,22 +56,24 @@ async function attempt([check, look]: Check): Promise<CheckResult> {
   }
 }
 
-function functionChecks({ cloud }: Target, { installation, region }: Address, found: Partial<Diagnosis>): Check[] {
-  const resources = Object.entries<{ props: { code?: string; role: string; triggers?: Trigger[] } }>(
+function functionChecks(
+  { cloudSettings }: Target,
+  { installation, region }: Address,
+  found: Partial<Diagnosis>,
+): Check[] {
+  const resources = Object.entries<{ props: { code?: string; role: string; triggers?: DeployedTrigger[] } }>(
     packaged("s.yaml").resources,
   );
   return resources.flatMap(([key, { props }]): Check[] => {
     const [name, role] = [`${installation}-${key}`, `${installation}-${props.role?.split("-").at(-1)}`];
     const look = async (): Promise<Found> => {
-      const deployed = await readFunction(cloud, region, name);
+      const deployed = await readFunction(cloudSettings, region, name);
       if (!deployed) return wrong("does not exist");
       if (!deployed.role?.endsWith(`/${role}`)) return wrong(`does not have the role ${role}`);
-      const { triggers } = props.triggers
-        ? await cloud.call<{ triggers?: Trigger[] }>(region, FC.ListTriggers, { ids: [name] })
-        : {};
-      found.api_url ??= triggers?.find(({ httpTrigger }) => httpTrigger?.urlInternet)?.httpTrigger?.urlInternet;
+      const triggers = props.triggers ? await listTriggers(cloudSettings, region, name) : [];
+      found.api_url ??= triggers.find(({ httpTrigger }) => httpTrigger?.urlInternet)?.httpTrigger?.urlInternet;
       const missing = props.triggers?.find(
-        ({ triggerName }) => !triggers?.some((one) => one.triggerName === triggerName),
+        ({ triggerName }) => !triggers.some((one) => one.triggerName === triggerName),
       );
       return wrong(
         missing ? `lacks its trigger ${missing.triggerName}` : versionProblem(deployed.environmentVariables),

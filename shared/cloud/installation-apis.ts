@@ -7,22 +7,12 @@ function flowApi(action: string, method: Api["method"]): Api {
   return { ...api, method, host: "{}.fnf.aliyuncs.com", signature: "v2" };
 }
 
-function functionApi(action: string, path: string): Api {
-  const version = "2023-03-30";
-  const route = { method: "GET", path: `/${version}/functions/{}${path}` } as const;
-  return { product: "fc", version, action, style: "ROA", ...route, reply: "json", host: "fcv3.{}.aliyuncs.com" };
-}
-
 /** The services that hold an installation, as opposed to those that hold its clusters. */
 export const FNF = {
   StartExecution: flowApi("StartExecution", "POST"),
   DescribeExecution: flowApi("DescribeExecution", "GET"),
   GetExecutionHistory: flowApi("GetExecutionHistory", "GET"),
   DescribeFlow: flowApi("DescribeFlow", "GET"),
-};
-export const FC = {
-  GetFunction: functionApi("GetFunction", ""),
-  ListTriggers: functionApi("ListTriggers", "/triggers"),
 };
 export const RAM = { GetRole: { ...rpcApis("ram", "2015-05-01", "GetRole").GetRole, host: "ram.aliyuncs.com" } };
 export const STS = rpcApis("sts", "2015-04-01", "GetCallerIdentity");

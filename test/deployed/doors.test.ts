@@ -92,7 +92,7 @@ describe("the HTTP API", () => {
     const planned = await cloud.http("POST", "/v1/plans", { spec: { ...spec, node_pools: [] } });
     await cloud.settle();
     const plan = await cloud.http("GET", planned.headers.location);
-    expect(plan.body.operations).toMatchObject([{ action: "delete-pool" }]);
+    expect(plan.body.operations).toMatchObject([{ action: "remove-nodes" }, { action: "delete-pool" }]);
     const stopped = await cloud.clock.actor(async () => {
       const { headers } = await cloud.http("POST", "/v1/runs", { action: "scale", name: "商店", pool: "web", size: 3 });
       return cloud.http("POST", `${headers.location}/stop`);
