@@ -83,7 +83,7 @@ export function fleetPlanLines(results: FleetResult[]): string[] {
   );
 }
 
-export function tellProblems({ file, warnings = [], error }: FleetResult): void {
+export function tellProblems({ file, warnings = [], error }: Pick<FleetResult, "file" | "warnings" | "error">): void {
   for (const warning of warnings) tell(fleetFindingLine("warning", warning, file));
   if (!error) return;
   for (const detail of error.details ?? []) tell(fleetFindingLine("error", detail, file));

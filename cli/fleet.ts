@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { isObject } from "../shared/fields/json.ts";
 import type { Finding, Report } from "../shared/fields/report.ts";
 import { describeFindings, type Failure, UserError } from "../shared/runtime/user-error.ts";
+import { calendarWarnings } from "../shared/schedule/calendar.ts";
 import { type Spec, validateSpec } from "../shared/spec/spec.ts";
 import { findingLine, plain } from "./output.ts";
 import { readSpecFile } from "./spec-file.ts";
@@ -37,7 +38,9 @@ export async function readMember(file: string, isOnlyChecked = false): Promise<M
   const checked = input === undefined ? undefined : validateSpec(input, report.fork());
   const errors = [...report.errors, ...(checked?.errors ?? [])];
   const name = isObject(input) && ["string", "number"].includes(typeof input.name) ? `${input.name}` : undefined;
-  const warnings = [...report.warnings, ...(checked?.warnings ?? [])];
+  // An apply hears of the calendar from its run, on the run's clock.
+  const calendar = isOnlyChecked && checked?.spec ? calendarWarnings(checked.spec, Date.now()) : [];
+  const warnings = [...report.warnings, ...(checked?.warnings ?? []), ...calendar.map((one) => report.locate(one))];
   return { file, name, input, spec: errors.length > 0 ? undefined : checked?.spec, report, errors, warnings };
 }
 

@@ -45,9 +45,12 @@ export function addClusterCommands(program: Command): void {
 
   withCloud(program.command("status"))
     .description("show a spec's pools, outputs and runs, from ackflow's records")
-    .argument("<name>", "the spec's name")
-    .addHelpText("after", examples(["status shop --json", "every output, for scripts"]))
-    .action(async (name, options) => (await import("./status.ts")).status(name, options));
+    .argument("<name...>", "the spec's name or file; several, or a folder, for one table")
+    .addHelpText(
+      "after",
+      examples(["status shop --json", "every output, for scripts"], ["status clusters/", "a line for each file"]),
+    )
+    .action(async (names, options) => (await import("./status.ts")).status(names, options));
 
   withCloud(program.command("kubeconfig"))
     .description("fetch short-lived credentials for a spec's cluster")

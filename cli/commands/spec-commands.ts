@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { examples, repeatable, wholeNumber, withApproval, withCloud, withJson } from "../options.ts";
+import { addHandoverCommands } from "./handover-commands.ts";
 
 const FILES = "the spec, as YAML or JSON; - for standard input; several files or a folder for a fleet";
 
@@ -42,4 +43,6 @@ export function addSpecCommands(program: Command): void {
       ),
     )
     .action(async (files, options) => (await import("./apply.ts")).apply(files, options));
+
+  addHandoverCommands(program);
 }

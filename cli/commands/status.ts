@@ -1,12 +1,14 @@
 import { recentRuns } from "../../shared/runs/history.ts";
 import { unknownSpec } from "../../shared/runs/open.ts";
-import { briefOf, type RunBrief, statusOf } from "../../shared/runs/views.ts";
+import { briefOf, type RunBrief, type SpecStatus, statusOf } from "../../shared/runs/views.ts";
+import { UserError } from "../../shared/runtime/user-error.ts";
 import { freezeLine, poolLines } from "../display/pools.ts";
 import { outputLines } from "../display/result.ts";
 import { tableLines } from "../display/table.ts";
 import { withDriver } from "../driver.ts";
 import type { CloudOptions } from "../options.ts";
-import { colors, findingLine, print, printJson, tell } from "../output.ts";
+import { colors, findingLine, plain, print, printJson, reportError, tell } from "../output.ts";
+import { type Asked, askedBy, reportStatuses } from "./status-fleet.ts";
 
 const runLines = (runs: RunBrief[]): string[] =>
   tableLines([
@@ -20,15 +22,26 @@ const runLines = (runs: RunBrief[]): string[] =>
     ]),
   ]);
 
-export function status(name: string, options: CloudOptions): Promise<void> {
+const driftLines = ({ checked_at, differences }: NonNullable<SpecStatus["drift"]>): string[] => [
+  `Drift, as of ${checked_at.replace(/\.\d+/, "")}:${differences.length > 0 ? "" : " none"}`,
+  ...differences.map((difference) => `  ${plain(difference)}`),
+];
+
+export function status(words: string[], options: CloudOptions): Promise<void> {
   return withDriver(options, async ({ runtime }) => {
+    const { asked, isMany } = await askedBy(runtime, words);
+    if (isMany) return reportStatuses(runtime, asked, options.json);
+    const [{ name = "", error, file }] = asked as [Asked];
+    if (error)
+      return reportError(new UserError(error.code, error.message, undefined, error.details), !!options.json, file);
     const found = await statusOf(runtime, name);
     if (options.json) return printJson(found);
-    const { kind, region, state, pools, freeze, warnings, outputs, runs } = found;
+    const { kind, region, state, pools, freeze, warnings, outputs, runs, drift } = found;
     print(
       `${colors.bold(name)}: ${state.replace("_", " ")}${kind ? ` (${kind}, ${region})` : ""}`,
       ...(pools.length > 0 ? ["", ...poolLines(pools)] : []),
       ...(freeze ? ["", freezeLine(freeze, pools)] : []),
+      ...(drift ? ["", ...driftLines(drift)] : []),
       ...outputLines(outputs),
       ...(runs.length > 0 ? ["", ...runLines(runs)] : []),
     );

@@ -1,15 +1,26 @@
 import { canonical } from "../fields/json.ts";
 import { digestOf, effectsOf, type Plan } from "../plan/plan.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { type Accepted, acceptedSpecs, type Job, type Run, type Verdict } from "./records.ts";
+import {
+  type Accepted,
+  acceptedSpecs,
+  drifts,
+  type Job,
+  type Run,
+  reachedSizes,
+  type Verdict,
+  watches,
+} from "./records.ts";
 import { goalOf, overridesOf, type Task } from "./survey.ts";
 import { book } from "./timer/agenda.ts";
+import { DRIFT_PERIOD_MS } from "./timer/drift.ts";
 import { needsTimer } from "./timer/pulse.ts";
 
 /** A request gives way to a later one that has been accepted, unless both ask for the same. */
 export function supersession(job: Job, accepted: Accepted | undefined): Verdict | undefined {
   if (!accepted || job.order >= accepted.order || job.action === "scale") return undefined;
-  const isSame = accepted.isRetired ? job.action === "destroy" : canonical(job.spec) === canonical(accepted.spec);
+  const ending = accepted.isForgotten ? "forget" : "destroy";
+  const isSame = accepted.isRetired ? job.action === ending : canonical(job.spec) === canonical(accepted.spec);
   return isSame
     ? undefined
     : {
@@ -46,19 +57,26 @@ export async function accept(
 ): Promise<void> {
   if (job.action === "scale") return;
   const { order, takeOver, replace } = job;
+  const isForgotten = job.action === "forget" || undefined;
+  const { name, region, kind, cluster_id } = spec;
   const stored = await acceptedSpecs.update(store, job.name, (accepted) => {
     if (supersession(job, accepted)) return undefined;
     return {
-      spec,
+      spec: isForgotten ? { name, region, kind, cluster_id, node_pools: [] } : spec,
       order: Math.max(order, accepted?.order ?? 0),
       runId: run.id,
       approved,
       takeOver,
       replace,
-      isRetired: job.action === "destroy",
+      isRetired: job.action !== "apply",
+      isForgotten,
       ...overridesOf({ job, spec, accepted }, clock.now()),
     };
   });
   if (stored?.spec.node_pools.some((pool) => needsTimer(pool, stored.holds)))
     await book(store, { at: clock.now(), duty: "sizes", name: job.name, by: run.id });
+  // The run is about to undo what differs, so the same difference would be news again.
+  for (const records of isForgotten ? [drifts, watches, reachedSizes] : [drifts]) await records.delete(store, name);
+  if (stored?.spec.drift === "report" && !stored.isRetired)
+    await book(store, { at: clock.now() + DRIFT_PERIOD_MS, duty: "drift", name, by: run.id });
 }

@@ -63,6 +63,7 @@ async function resumption(runtime: Runtime, name: string, approve: Job["approve"
   if (!accepted) throw unknownSpec(name);
   const { spec, order, approved, takeOver, replace } = accepted;
   const isUnfinished = (await runs.get(runtime.store, accepted.runId))?.status !== "succeeded";
+  if (accepted.isForgotten) return { action: "forget", name, order };
   if (accepted.isRetired)
     return { action: "destroy", name, order, approve, approved: isUnfinished ? approved : undefined };
   if (isUnfinished) return { action: "apply", name, spec, order, approve, approved, takeOver, replace };
@@ -107,6 +108,8 @@ async function draftOf(runtime: Runtime, request: RunRequest, door: Door): Promi
       return { action: "scale", name: request.name, scaling: scalingOf(request, runtime.clock.now()) };
     case "destroy":
       return { action: "destroy", name: request.name, approve: request.approve };
+    case "forget":
+      return { action: "forget", name: request.name };
     case "approve":
       return approval(runtime, request.run_id, request.approve);
     case "resume":

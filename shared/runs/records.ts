@@ -24,7 +24,7 @@ export interface Scaling {
 
 /** A request as a run carries it out: checked, sealed, and with `approve` and `resume` resolved. It never changes. */
 export interface Job {
-  action: "apply" | "plan" | "scale" | "destroy";
+  action: "apply" | "plan" | "scale" | "destroy" | "forget";
   name: string;
   /** For `apply` and `plan`. The others use the accepted spec. */
   spec?: Spec;
@@ -172,8 +172,10 @@ export interface Accepted {
   approved: string[];
   takeOver?: boolean;
   replace?: string[];
-  /** An approved destroy has begun. */
+  /** An approved destroy, or a forget, has begun. */
   isRetired: boolean;
+  /** It was a forget. All that is kept of the spec is where it was, so that no earlier request brings it back. */
+  isForgotten?: boolean;
   holds: Holds;
   freezes?: Freeze[];
 }
@@ -203,6 +205,14 @@ export interface Watch {
   calendarWarning?: string;
 }
 
+/** How the cloud differed from a spec when the timer last looked. People have been told of each difference. */
+export interface Drift {
+  checkedAt?: number;
+  differences: { id: string; message: string }[];
+  /** Something was not found at a later look, which one answer is not enough to believe. */
+  doubts?: { text: string; at: number };
+}
+
 /** By run id. */
 export const jobs = new Records<Job>("job");
 export const runs = new Records<Run>("run");
@@ -214,6 +224,7 @@ export const lastOutputs = new Records<{ outputs: JsonObject; at: number }>("out
 /** The sizes at which runs have left the pools. */
 export const reachedSizes = new Records<Sizes>("reached");
 export const watches = new Records<Watch>("watch");
+export const drifts = new Records<Drift>("drift");
 export const orders = new Records<number>("order");
 /** Run ids, by spec name and then newest first. */
 export const histories = new Records<string>("history");

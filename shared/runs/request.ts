@@ -34,6 +34,7 @@ export const Request = z.discriminatedUnion("action", [
     idempotency_key,
   }),
   z.strictObject({ action: z.literal("destroy"), name, approve: approval.optional(), idempotency_key }),
+  z.strictObject({ action: z.literal("forget"), name, idempotency_key }),
   z.strictObject({
     action: z.literal("approve"),
     run_id,

@@ -1,12 +1,16 @@
 import type { Survey } from "../operations/contract.ts";
+import { HANDOVERS } from "../operations/handovers.ts";
 import { KINDS } from "../operations/kinds.ts";
+import type { Memory } from "../plan/memory.ts";
 import type { PlanInput } from "../plan/plan.ts";
+import { planRelease } from "../plan/release.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { UserError } from "../runtime/user-error.ts";
 import { acceptedFreezes, freezeAt } from "../schedule/freezes.ts";
 import { type Overrides, survivingHolds, type WantedSizes, wantedSizes } from "../schedule/wanted-size.ts";
 import type { Spec } from "../spec/spec.ts";
 import { unknownSpec } from "./open.ts";
+import { holdToPinned, pinnedMemory } from "./pinned-cluster.ts";
 import type { Accepted, Job } from "./records.ts";
 import { ownerOf, recall, siteOf } from "./site.ts";
 
@@ -17,12 +21,20 @@ export interface Task {
   accepted?: Accepted;
 }
 
+const isEnding = (action: Job["action"]): boolean => action === "destroy" || action === "forget";
+
 export const goalOf = ({ action }: Job): PlanInput["goal"] =>
-  action === "scale" ? "sizes" : action === "destroy" ? "destroy" : "apply";
+  action === "scale" ? "sizes" : isEnding(action) ? "destroy" : "apply";
 
 export function taskOf(job: Job, accepted: Accepted | undefined): Task {
   const spec = job.spec ?? accepted?.spec;
   if (!spec) throw unknownSpec(job.name);
+  if (accepted?.isForgotten && (job.scaling || job.action === "destroy"))
+    throw new UserError(
+      "UnknownSpec",
+      `${job.name} has been forgotten`,
+      "Apply its file, with adopt: true, to manage it again.",
+    );
   if (job.scaling && accepted?.isRetired)
     throw new UserError("UnknownSpec", `${job.name} has been destroyed`, "Apply its file to create it again.");
   return { job, spec, accepted };
@@ -30,7 +42,7 @@ export function taskOf(job: Job, accepted: Accepted | undefined): Task {
 
 /** The holds and freezes as they stand once the task's spec is accepted. A plan counts as the latest request. */
 export function overridesOf({ job, spec, accepted }: Task, now: number): Overrides {
-  if (job.action === "destroy") return { holds: {} };
+  if (isEnding(job.action)) return { holds: {} };
   if (accepted && job.action === "scale") return accepted;
   const freezes = acceptedFreezes(spec.freezes, accepted?.freezes ?? [], now);
   if (!accepted) return { holds: {}, freezes };
@@ -44,7 +56,7 @@ export function sizesOf(task: Task, now: number): WantedSizes {
   const overrides = overridesOf(task, now);
   // The timer's run may have waited, or still be at work, when a freeze or a destroy begins.
   const isCalledOff = scheduled && (task.accepted?.isRetired || freezeAt(overrides.freezes ?? [], now));
-  if (action === "destroy" || isCalledOff) return {};
+  if (isEnding(action) || isCalledOff) return {};
   const names = scaling ? [scaling.pool] : scheduled;
   const pools = task.spec.node_pools.filter(({ node_pool_name }) => names?.includes(node_pool_name) ?? true);
   return wantedSizes(pools, overrides, now);
@@ -73,16 +85,24 @@ export async function survey(
     );
   }
   const { takeOver, replace, scaling } = job;
-  const input = {
-    ...options,
-    spec,
-    goal: goalOf(job),
-    owner: ownerOf(runtime, job.name),
-    memory,
-    now: runtime.clock.now(),
-    takeOver,
-    replace,
-    remove: scaling?.remove,
-  };
-  return KINDS[spec.kind].survey(siteOf(runtime, spec, memory), input);
+  const asked = { ...options, goal: goalOf(job), takeOver, replace, remove: scaling?.remove };
+  if (job.action !== "forget") return surveySpec(runtime, spec, asked, memory);
+  const input = { ...asked, spec, owner: ownerOf(runtime, spec.name), memory, now: runtime.clock.now() };
+  const holdings = await HANDOVERS[spec.kind].holdings(siteOf(runtime, spec, memory), input);
+  return { plan: planRelease(input, holdings), outputs: async () => ({}), nodesOf: () => [] };
+}
+
+/** Observes the cloud and plans for one spec. It takes no lease, and writes nothing. */
+export async function surveySpec(
+  runtime: Runtime,
+  spec: Spec,
+  asked: Omit<PlanInput, "spec" | "owner" | "memory" | "now"> & { owner?: string },
+  recalled?: Memory,
+): Promise<Survey> {
+  const stored = recalled ?? (await recall(runtime, spec.name));
+  const memory = asked.goal === "apply" ? pinnedMemory(spec, stored) : stored;
+  const input = { owner: ownerOf(runtime, spec.name), ...asked, spec, memory, now: runtime.clock.now() };
+  const surveyed = await KINDS[spec.kind].survey(siteOf(runtime, spec, memory), input);
+  if (asked.goal === "apply") holdToPinned(spec, surveyed.plan);
+  return surveyed;
 }

@@ -8,7 +8,7 @@ import { holdEnd, nextChange, ofPool, standingHold, wantedSize } from "../schedu
 import type { PoolSpec } from "../spec/pool/table.ts";
 import { recentRuns } from "./history.ts";
 import { unknownSpec } from "./open.ts";
-import { type Accepted, acceptedSpecs, lastOutputs, type Run, type Setback, watches } from "./records.ts";
+import { type Accepted, acceptedSpecs, drifts, lastOutputs, type Run, type Setback, watches } from "./records.ts";
 import { timerWarnings } from "./timer/pulse.ts";
 
 /** The public forms of the records. Programs rely on them: keys may be added, never renamed or removed. */
@@ -52,10 +52,12 @@ export interface SpecStatus {
   name: string;
   region?: string;
   kind?: string;
-  state: "not_accepted" | "accepted" | "retired";
+  state: "not_accepted" | "accepted" | "retired" | "forgotten";
   pools: PoolStatus[];
   /** The one in force. */
   freeze?: { until: string; reason?: string };
+  /** With `drift: report`, once the timer has looked. */
+  drift?: { checked_at: string; differences: string[] };
   warnings: Finding[];
   /** As the last successful run read them. */
   outputs: JsonObject;
@@ -110,10 +112,11 @@ function poolStatus(accepted: Accepted, pool: PoolSpec, setback: Setback | undef
 /** From the store alone. To compare with the cloud, plan. */
 export async function statusOf(runtime: Runtime, name: string): Promise<SpecStatus> {
   const { store, clock } = runtime;
-  const [accepted, last, watch, recent] = await Promise.all([
+  const [accepted, last, watch, drift, recent] = await Promise.all([
     acceptedSpecs.get(store, name),
     lastOutputs.get(store, name),
     watches.get(store, name),
+    drifts.get(store, name),
     recentRuns(runtime, name, 20),
   ]);
   if (!accepted && recent.length === 0) throw unknownSpec(name);
@@ -128,9 +131,18 @@ export async function statusOf(runtime: Runtime, name: string): Promise<SpecStat
     name,
     region: accepted?.spec.region,
     kind: accepted?.spec.kind,
-    state: accepted ? (accepted.isRetired ? "retired" : "accepted") : "not_accepted",
+    state: accepted?.isForgotten
+      ? "forgotten"
+      : accepted
+        ? accepted.isRetired
+          ? "retired"
+          : "accepted"
+        : "not_accepted",
     pools,
     freeze: freeze && { until: isoTime(freeze.to) as string, reason: freeze.reason },
+    drift: drift?.checkedAt
+      ? { checked_at: isoTime(drift.checkedAt) as string, differences: drift.differences.map(({ message }) => message) }
+      : undefined,
     warnings: living ? await timerWarnings(runtime, living.spec, living.holds) : [],
     outputs: last?.outputs ?? {},
     outputs_at: isoTime(last?.at),

@@ -14,6 +14,9 @@ import { duration, durationSeconds } from "./value-types.ts";
 /** A spec's name becomes a cluster's name, a tag value and a key in the store. */
 export const SPEC_NAME = /^[A-Za-z0-9\u4e00-\u9fff][\w\u4e00-\u9fff-]{0,62}$/;
 export const REGION = /^[a-z][a-z0-9]*(-[a-z0-9]+)+$/;
+export const CLUSTER_ID = /^[\w-]{1,64}$/;
+
+const clusterId = matching(CLUSTER_ID, "a cluster id");
 
 const timeouts = block({
   create: row(duration, "For each create.", { default: "90m" }),
@@ -26,10 +29,12 @@ export const topRows = {
   name: option(matching(SPEC_NAME, "a name of up to 63 letters, digits, Chinese characters, - and _"), "Identity of the spec, its lease and its ownership tag.", { required: true }),
   region: option(matching(REGION, "a region such as cn-hangzhou"), "Region. Fixed once the spec is accepted.", { required: true }),
   kind: option(choice(...(Object.keys(SPEC_KINDS) as KindName[])), "Sort of cluster. Fixed once the spec is accepted.", { required: true }),
-  cluster_id: option(matching(/^[\w-]{1,64}$/, "a cluster id"), "Somebody else's cluster, in place of `cluster`. Only the spec's pools are managed."),
+  cluster_id: option(clusterId, "Somebody else's cluster, in place of `cluster`. Only the spec's pools are managed."),
   timeouts: option(timeouts, "How long one operation may take."),
   freezes: option(list(freezeType, { max: MAX_FREEZES }), "Times during which the timer changes nothing. See [Schedules](../schedules.md)."),
   adopt: option(bool, "Take ownership of an existing cluster or pool of the same name."),
+  adopt_cluster_id: option(clusterId, "The existing cluster that `cluster` describes. With it, ackflow takes no other and creates none. See [Coming from Terraform](../terraform.md)."),
+  drift: option(choice("report", "off"), "With `report`, the timer compares the spec with the cloud hourly, and tells of differences. See [Drift](../drift.md)."),
   $schema: option(text, "For editors."),
 };
 
@@ -110,6 +115,8 @@ function parseSpec(input: unknown, report: Report): Spec | undefined {
   if (!spec.cluster && !spec.cluster_id && !report.hasErrorAt(["cluster"]) && !report.hasErrorAt(["cluster_id"])) {
     report.error(["cluster"], "is required, unless cluster_id names an existing cluster");
   }
+  if (spec.adopt_cluster_id && spec.cluster_id)
+    report.error(["adopt_cluster_id"], "goes with cluster, not with cluster_id: remove one of them");
   if (spec.cluster) kind.cluster.check(spec.cluster, ["cluster"], report);
   checkFreezes(spec.freezes ?? [], report);
   // A pool that is not a block was dropped, and the indexes of the rest would be off.

@@ -32,6 +32,7 @@ export interface LivePool {
   owner?: string;
   tags: Tags;
   scalingGroupId?: string;
+  hasPassword?: boolean;
   /** The pool's own count, which includes nodes that are not listed yet. */
   totalNodes: number;
   nodes: LiveNode[];

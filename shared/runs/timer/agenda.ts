@@ -4,7 +4,7 @@ import type { Store } from "../../store/store.ts";
 /** One piece of work for the timer. It only says when to look: what to do is worked out then. */
 export interface Appointment {
   at: number;
-  duty: "sizes";
+  duty: "sizes" | "drift";
   /** The spec's name. */
   name: string;
   /** Keeps it apart from one for the same instant, which a tick may be about to cross off. */

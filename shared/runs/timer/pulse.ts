@@ -21,14 +21,19 @@ export function needsTimer(pool: PoolSpec, holds: Holds): boolean {
   return pool.schedule !== undefined || (hold !== undefined && !hold.isCleared && holdEnd(hold) !== undefined);
 }
 
-/** Why a schedule, or the end of a hold, may not come about as written. */
+/** Why a schedule, the end of a hold or a look for drift may not come about as written. */
 export async function timerWarnings({ store, clock }: Runtime, spec: Spec, holds: Holds): Promise<Finding[]> {
   const index = spec.node_pools.findIndex((pool) => needsTimer(pool, holds));
-  if (index < 0) return [];
+  if (index < 0 && spec.drift !== "report") return [];
   const warnings = calendarWarnings(spec, clock.now());
   const last = (await pulses.get(store, "last-tick")) ?? 0;
   if (clock.now() - last <= SILENT_MINUTES * MINUTE_MS) return warnings;
-  const [path, what] = spec.node_pools[index]?.schedule ? [".schedule", "follows the schedule"] : ["", "ends the hold"];
+  const [path, what] =
+    index < 0
+      ? ["drift", "looks for drift"]
+      : spec.node_pools[index]?.schedule
+        ? [`node_pools[${index}].schedule`, "follows the schedule"]
+        : [`node_pools[${index}]`, "ends the hold"];
   const message = `no timer has ticked here in the last ${SILENT_MINUTES} minutes, so nothing ${what}; deploy the functions, or run \`ackflow schedule tick\` every minute`;
-  return [...warnings, { path: `node_pools[${index}]${path}`, message }];
+  return [...warnings, { path, message }];
 }

@@ -10,6 +10,7 @@ import type { LiveAddon, LiveCluster, LiveResource } from "../../../plan/ack/obs
 import { knownIds } from "../../../plan/memory.ts";
 import type { ClusterValues } from "../../../spec/cluster/rules.ts";
 import { OWNER_TAG } from "../../../spec/tags.ts";
+import { splitCommas } from "../../../spec/value-types.ts";
 import type { Site } from "../../contract.ts";
 
 export interface ClusterReply extends JsonObject {
@@ -46,6 +47,7 @@ function withMetadata(reply: ClusterReply): ClusterReply {
     ...reply,
     capabilities: metadata.Capabilities,
     current_version: typeof reply.current_version === "string" ? reply.current_version.replace(/^v/, "") : undefined,
+    vswitch_ids: reply.vswitch_ids ?? (reply.vswitch_id ? splitCommas(`${reply.vswitch_id}`) : undefined),
     extra_sans: reply.extra_sans ?? metadata.ExtraCertSAN,
     rrsa_config: reply.rrsa_config ?? metadata.RRSAConfig,
     node_cidr_mask: reply.node_cidr_mask || getPath(metadata, "Capabilities.NodeCIDRMask"),

@@ -13,7 +13,7 @@ import type { Site } from "../../contract.ts";
 interface PoolReply {
   nodepool_info: { nodepool_id: string; name: string; created?: string };
   status?: { state?: string; total_nodes?: number };
-  scaling_group?: { scaling_group_id?: string };
+  scaling_group?: { scaling_group_id?: string; login_password?: string };
   node_components?: { name?: string; version?: string }[];
 }
 
@@ -50,6 +50,7 @@ function toLivePool(reply: PoolReply): LivePool {
     owner: tags[OWNER_TAG],
     tags,
     scalingGroupId: reply.scaling_group?.scaling_group_id || undefined,
+    hasPassword: !!reply.scaling_group?.login_password,
     totalNodes: reply.status?.total_nodes ?? 0,
     nodes: [],
     kubelet: reply.node_components?.find((component) => component.name === "kubelet")?.version || undefined,

@@ -3,6 +3,7 @@ import { diff, fingerprints } from "../../../fields/diff.ts";
 import { encodeValues, updatePath } from "../../../fields/wire.ts";
 import type { AckParams, InPool } from "../../../plan/ack/actions.ts";
 import { type PoolValues, poolRows } from "../../../spec/pool/table.ts";
+import { OWNER_TAG } from "../../../spec/tags.ts";
 import type { Outcome, Performer, Receipt, Site } from "../../contract.ts";
 import { withClearPassword } from "../../login.ts";
 import { followUpdate, write } from "../tasks.ts";
@@ -15,7 +16,8 @@ function checkValues(site: Site, params: InPool & { values: PoolValues }, receip
     const pool = await readPool(site, params);
     const { differences, unknown } = diff(poolRows, values, pool.values);
     const hasTags = Object.entries(values.tags ?? {}).every(([key, value]) => pool.tags[key] === value);
-    return { busy: busyPool(pool), applied: hasTags && differences.length + unknown.length === 0 };
+    const hasOwner = !values.tags || pool.owner === values.tags[OWNER_TAG];
+    return { busy: busyPool(pool), applied: hasTags && hasOwner && differences.length + unknown.length === 0 };
   });
 }
 

@@ -1,6 +1,7 @@
-import type { JsonObject } from "../../../fields/json.ts";
+import { fingerprint, type JsonObject } from "../../../fields/json.ts";
 import type { PoolValues } from "../../../spec/pool/table.ts";
 import { compareVersions, minorOf, newest } from "../../../spec/versions.ts";
+import type { Known } from "../../memory.ts";
 import { count, some } from "../../phrases.ts";
 import { later, type Operation } from "../../plan.ts";
 import { clusterSubject, operation, poolSubject } from "../actions.ts";
@@ -38,9 +39,29 @@ function upgradePool(cluster: LiveCluster, pool: LivePool, wanted: PoolValues, v
   return operation("upgrade-pool", { ...poolSubject(pool.name), lane: "cluster" }, params, { reason });
 }
 
-export function planUpgrade({ plan, input, observed }: Planning, cluster: LiveCluster): void {
+const sentVersion = (version: string | undefined): Known => ({
+  sent: { values: { version: fingerprint(version) }, complete: false },
+});
+
+/**
+ * Whether the control plane came to its version without ackflow: before an adoption, or by ACK's automatic upgrade.
+ * Pools that trail it are then not an upgrade of ours that is left to finish.
+ */
+function isOthersUpgrade({ plan, input }: Planning, cluster: LiveCluster): boolean {
+  const sent = input.memory.known[cluster.id]?.sent?.values.version;
+  if (sent === fingerprint(cluster.values.version)) return false;
+  const isAdopted =
+    sent === undefined ? cluster.owner === undefined || !!input.spec.adopt : sent === fingerprint(undefined);
+  // Remembered, so that `adopt` can leave the spec.
+  if (isAdopted) plan.lessons.push({ known: { [cluster.id]: sentVersion(undefined) } });
+  return isAdopted || cluster.values.operation_policy?.cluster_auto_upgrade?.enabled === true;
+}
+
+export function planUpgrade(planning: Planning, cluster: LiveCluster): void {
+  const { plan, input, observed } = planning;
   const { version: target, upgrade_policy } = input.spec.cluster ?? {};
   const live = cluster.values.version;
+  const leavesTrailing = isOthersUpgrade(planning, cluster);
   if (!target || !live) return;
   if (compareVersions(live, target) > 0) {
     plan.warn("cluster.version", `the cluster runs ${live}, which is newer than ${target}; it is never downgraded`);
@@ -58,19 +79,25 @@ export function planUpgrade({ plan, input, observed }: Planning, cluster: LiveCl
       .filter(({ nodes }) => nodes.length > 0)
       .map((pool) => upgradePool(cluster, pool, wantedOf(pool) ?? {}, version));
 
-  const behind = upgradesTo(
-    live,
-    upgraded.filter((pool) => compareVersions(kubeletOf(pool), live) < 0),
-  );
-  plan.add(...behind);
-  let [current, hops] = [live, 0];
   const hopFrom = (version: string): string | undefined =>
     nextHop(version, target, observed.upgrades.get(version) ?? []);
+  const trailing = upgraded.filter((pool) => pool.nodes.length > 0 && compareVersions(kubeletOf(pool), live) < 0);
+  const behind = leavesTrailing && !hopFrom(live) ? [] : upgradesTo(live, trailing);
+  plan.add(...behind);
+  if (behind.length < trailing.length) {
+    const message = `the nodes of ${some(trailing.map(({ name }) => name))} may trail ${live}, which ackflow did not install`;
+    plan.warn("cluster.version", `${message}; they follow at the next upgrade, or by a pool's upgrade_policy`);
+  }
+  let [current, hops] = [live, 0];
   for (let next = hopFrom(live); next; next = hopFrom(next)) {
     // Whether a pool reports its nodes' version or its cluster's is not documented, so we note where they stand.
     const populated = ours.filter(({ nodes }) => nodes.length > 0);
     const known = Object.fromEntries(populated.map((pool) => [pool.id, { kubelet: kubeletOf(pool) }]));
-    const params = { clusterId: cluster.id, version: next, lesson: { known } };
+    const params = {
+      clusterId: cluster.id,
+      version: next,
+      lesson: { known: { ...known, [cluster.id]: sentVersion(next) } },
+    };
     const reason = `upgrades the control plane from ${current} to ${next}; there is no way back`;
     const hop = operation("upgrade-cluster", clusterSubject(cluster.name), params, { reason });
     plan.add(hops++ === 0 && behind.length === 0 ? hop : later(hop), ...upgradesTo(next, upgraded).map(later));

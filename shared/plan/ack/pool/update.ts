@@ -10,6 +10,7 @@ import { changesOf, type Operation, PHASE } from "../../plan.ts";
 import { operation } from "../actions.ts";
 import { rollingPolicyOf } from "../cluster/upgrade.ts";
 import type { LiveCluster, LivePool, Planning } from "../observed.ts";
+import { withoutOvertaken } from "./auto-upgrade.ts";
 import { inPool, subjectOf } from "./removal.ts";
 
 export interface Existing {
@@ -19,7 +20,7 @@ export interface Existing {
   path: string;
 }
 
-const isPlatformKey = (key = ""): boolean => /^([\w-]+\.)*(aliyun|alibabacloud)\.com(\/|$)/.test(key);
+export const isPlatformKey = (key = ""): boolean => /^([\w-]+\.)*(aliyun|alibabacloud)\.com(\/|$)/.test(key);
 
 /** ACK and its add-ons put labels and taints of their own on a pool. They stay, unless the spec names them. */
 function withPlatformEntries(wanted: PoolSpec, live: PoolValues): PoolSpec {
@@ -35,8 +36,9 @@ function withPlatformEntries(wanted: PoolSpec, live: PoolValues): PoolSpec {
 // The auto scaler's type is often blank on a pool that never scaled, and is then set when scaling is turned on.
 const counts = ({ path, from }: Difference): boolean => path !== "scaling_config.type" || !!from;
 
-export function poolDifferences({ input }: Planning, pool: LivePool, wanted: PoolSpec): Difference[] {
-  const sent = input.memory.known[pool.id]?.sent;
+export function poolDifferences(planning: Planning, pool: LivePool, given: PoolSpec): Difference[] {
+  const wanted = withoutOvertaken(planning, pool, given);
+  const sent = planning.input.memory.known[pool.id]?.sent;
   return diff(poolRows, withPlatformEntries(wanted, pool.values), pool.values, sent).differences.filter(counts);
 }
 
@@ -97,7 +99,7 @@ function upgradePolicy({ plan, input }: Planning, { cluster, pool, wanted, path 
 export function updateOperations(planning: Planning, existing: Existing, mayRename: boolean): Operation[] {
   const { plan, input } = planning;
   const { cluster, pool, path } = existing;
-  const wanted = withPlatformEntries(existing.wanted, pool.values);
+  const wanted = withPlatformEntries(withoutOvertaken(planning, pool, existing.wanted, path), pool.values);
   if (!mayRename) wanted.node_pool_name = pool.name;
   const compared = { id: pool.id, path, rows: poolRows, wanted, live: pool.values };
   const differences = compare(plan, input.memory, compared).filter(({ change }) => change !== "replace");

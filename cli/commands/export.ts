@@ -1,0 +1,26 @@
+import { exportSpec } from "../../shared/runs/export.ts";
+import type { KindName } from "../../shared/spec/kinds.ts";
+import { withDriver } from "../driver.ts";
+import type { CloudOptions } from "../options.ts";
+import { findingLine, plain, print, printJson, tell } from "../output.ts";
+import { draftFindings, draftText, writeSpecs } from "../spec-writer.ts";
+
+interface ExportOptions extends CloudOptions {
+  region: string;
+  kind?: KindName;
+  name?: string;
+  out?: string;
+  force?: boolean;
+}
+
+export function exportCluster(clusterId: string, options: ExportOptions): Promise<void> {
+  return withDriver(options, async ({ runtime }) => {
+    const { region, kind, name, out, force, json } = options;
+    const draft = await exportSpec(runtime, { clusterId, region, kind, name });
+    const text = draftText(draft, `Exported from cluster ${clusterId}`);
+    for (const warning of [...draftFindings(draft), ...draft.warnings]) tell(findingLine("warning", warning));
+    if (out) writeSpecs([{ path: out, text }], force);
+    if (json) printJson(draft.spec);
+    else print(out ? plain(`Wrote ${out}`) : text.slice(0, -1));
+  });
+}

@@ -1,0 +1,76 @@
+import { join } from "node:path";
+import { count, some } from "../../shared/plan/phrases.ts";
+import { UserError } from "../../shared/runtime/user-error.ts";
+import { fleetFindingLine } from "../fleet.ts";
+import type { CommonOptions } from "../options.ts";
+import { colors, plain, print, printJson, tell } from "../output.ts";
+import { causeOf, readText } from "../spec-file.ts";
+import { draftFindings, draftText, writeSpecs } from "../spec-writer.ts";
+import { OTHER_RESOURCE, type Skipped, specsOf } from "../terraform/specs.ts";
+import { type Instance, readTerraform } from "../terraform/state.ts";
+
+interface ImportOptions extends CommonOptions {
+  out: string;
+  region?: string;
+  force?: boolean;
+}
+
+const MAX_STATE_BYTES = 256 * 2 ** 20;
+
+const shellWord = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+
+function skippedLines(skipped: Skipped[]): string[] {
+  const others = skipped.filter(({ reason }) => reason === OTHER_RESOURCE).map(({ type }) => type);
+  const lines = [
+    ...skipped.filter(({ reason }) => reason !== OTHER_RESOURCE).map(({ address, reason }) => `${address}: ${reason}`),
+    ...(others.length > 0 ? [`${count(others.length, "other resource")}: ${some([...new Set(others)], 20)}`] : []),
+  ];
+  return lines.length > 0
+    ? ["Skipped, and left with Terraform:", ...lines.map((line) => `  ${line}`)]
+    : ["No resource was skipped."];
+}
+
+function nextSteps(out: string, existing: string[]): string[] {
+  if (existing.length === 0)
+    return ["Nothing here exists yet: apply either Terraform's plan or these specs, not both."];
+  return [
+    `1. ackflow plan ${shellWord(out)}`,
+    "   It should only adopt. If it would change more, the cloud differs from the state: correct the spec.",
+    "2. Make Terraform let go. This destroys nothing:",
+    ...existing.map((address) => `     terraform state rm ${shellWord(address)}`),
+    "   Then delete their blocks, with no terraform apply in between: with only the blocks gone it would",
+    "   destroy the cluster, and with only the state gone it would create a second one.",
+    `3. ackflow apply ${shellWord(out)}`,
+  ];
+}
+
+export async function importTerraform(file: string, { out, region, force, json }: ImportOptions): Promise<void> {
+  const text = await readText(file, MAX_STATE_BYTES).catch((error) => {
+    throw new UserError("CannotRead", `cannot read ${file}: ${causeOf(error)}`);
+  });
+  const terraform = readTerraform(text);
+  const { specs, skipped } = specsOf(terraform, region);
+  if (specs.length === 0)
+    throw new UserError("NothingToImport", `${file} holds no cluster or pool. ${skippedLines(skipped).join(" ")}`);
+  const pending = ({ address }: Instance): boolean => terraform.changing.has(address);
+  const files = specs.map((draft) => ({
+    path: join(out, `${draft.spec.name}.yaml`),
+    text: draftText(draft, `Imported from Terraform: ${draft.sources[0]?.address ?? "pools"}`),
+    findings: [
+      ...draftFindings(draft),
+      ...draft.sources.filter(pending).map(({ address }) => ({
+        path: "",
+        message: `the plan changes ${address}; the spec has it as it is now`,
+      })),
+    ],
+  }));
+  writeSpecs(files, force);
+  const existing = specs.flatMap(({ sources }) => sources.flatMap((one) => (one.isPlanned ? [] : one.address)));
+  for (const { path, findings } of files) for (const one of findings) tell(fleetFindingLine("warning", one, path));
+  if (json) {
+    const warnings = files.flatMap(({ path, findings }) => findings.map((finding) => ({ file: path, ...finding })));
+    return printJson({ specs: files.map(({ path }) => path), addresses: existing, skipped, warnings });
+  }
+  const lines = [...files.map(({ path }) => `Wrote ${path}`), "", ...skippedLines(skipped), ""];
+  print(...lines.map(plain), colors.bold("Next:"), ...nextSteps(out, existing).map(plain));
+}

@@ -1,0 +1,63 @@
+import pLimit from "p-limit";
+import { count } from "../../shared/plan/phrases.ts";
+import { type SpecStatus, statusOf } from "../../shared/runs/views.ts";
+import type { Runtime } from "../../shared/runtime/runtime.ts";
+import { type Failure, UserError } from "../../shared/runtime/user-error.ts";
+import { SPEC_NAME } from "../../shared/spec/spec.ts";
+import { tableLines } from "../display/table.ts";
+import { invalidity, isFleet, readFleet } from "../fleet.ts";
+import { tellProblems, thrownResult } from "../fleet-runs.ts";
+import { print, printJson } from "../output.ts";
+
+/** A spec that `status` was asked about, by its name or by its file. */
+export interface Asked {
+  file?: string;
+  name?: string;
+  error?: Failure;
+}
+
+const READS_AT_ONCE = 8;
+
+async function isName(runtime: Runtime, word: string): Promise<boolean> {
+  if (!SPEC_NAME.test(word) || !isFleet([word])) return SPEC_NAME.test(word);
+  // A folder can have a spec's name. The spec goes first, and ./ makes it the folder.
+  return statusOf(runtime, word).then(
+    () => true,
+    (error) => (error instanceof UserError ? false : Promise.reject(error)),
+  );
+}
+
+export async function askedBy(runtime: Runtime, words: string[]): Promise<{ asked: Asked[]; isMany: boolean }> {
+  const [names, paths]: [string[], string[]] = [[], []];
+  for (const word of new Set(words)) ((await isName(runtime, word)) ? names : paths).push(word);
+  const members = (await readFleet(paths, true)).map((member) => {
+    const hasName = member.name !== undefined && !member.errors.some(({ path }) => path === "name");
+    return { file: member.file, name: member.name, error: hasName ? undefined : invalidity(member) };
+  });
+  return { asked: [...names.map((name) => ({ name })), ...members], isMany: words.length > 1 || isFleet(paths) };
+}
+
+function rowOf({ name, file, error, state, kind, region, pools, runs, drift }: Asked & Partial<SpecStatus>): unknown[] {
+  if (error) return [name ?? file, error.code];
+  const [run] = runs ?? [];
+  const differences = drift && (drift.differences.length > 0 ? count(drift.differences.length, "difference") : "none");
+  const last = run && `${run.action} ${run.status}`;
+  return [name, state?.replace("_", " "), kind, region, pools?.length, last, differences];
+}
+
+export async function reportStatuses(runtime: Runtime, asked: Asked[], json?: boolean): Promise<void> {
+  const specs: (Asked & Partial<SpecStatus>)[] = await pLimit(READS_AT_ONCE).map(
+    asked,
+    async ({ file, name = "", error }) => {
+      if (error) return { file, name: name || undefined, error };
+      return statusOf(runtime, name).then(
+        (found) => ({ file, ...found }),
+        (thrown) => ({ file, name, error: thrownResult({ file: name }, thrown).error }),
+      );
+    },
+  );
+  process.exitCode = specs.some(({ error }) => error) ? 1 : 0;
+  for (const { file, name = "", warnings, error } of specs) tellProblems({ file: file ?? name, warnings, error });
+  if (json) printJson({ specs });
+  else print(...tableLines([["NAME", "STATE", "KIND", "REGION", "POOLS", "LAST RUN", "DRIFT"], ...specs.map(rowOf)]));
+}

@@ -1,0 +1,58 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { Document, isMap, isScalar, visit } from "yaml";
+import { type Finding, formatPath } from "../shared/fields/report.ts";
+import { some } from "../shared/plan/phrases.ts";
+import { UserError } from "../shared/runtime/user-error.ts";
+import type { Draft } from "../shared/spec/draft/draft.ts";
+import { validateSpec } from "../shared/spec/spec.ts";
+import { slipIn } from "../shared/spec/typing-slips.ts";
+import { plain } from "./output.ts";
+
+/** YAML, with each note as a comment on the nearest block that is there. */
+export function draftText({ spec, notes }: Draft, heading: string): string {
+  const document = new Document(spec, { aliasDuplicateObjects: false, compat: "yaml-1.1" });
+  visit(document, {
+    Seq(_key, node) {
+      node.flow = node.items.every(isScalar);
+    },
+    Scalar(_key, node) {
+      if (typeof node.value === "string" && slipIn(node.value, "flow item")) node.type = "QUOTE_DOUBLE";
+    },
+  });
+  document.commentBefore = ` ${plain(heading)}`;
+  for (const { path, message } of notes) {
+    let depth = path.length - 1;
+    while (depth > 0 && !isMap(document.getIn(path.slice(0, depth)))) depth--;
+    const block = document.getIn(path.slice(0, depth));
+    const holder = depth > 0 && isMap(block) ? block : document;
+    const comment = ` ${plain(`${formatPath(path.slice(depth))} ${message}`)}`;
+    holder.commentBefore = holder.commentBefore ? `${holder.commentBefore}\n${comment}` : comment;
+  }
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
+}
+
+/** What its user should hear of a draft: what it leaves out, and what has to be filled in before it is valid. */
+export function draftFindings({ spec, notes }: Draft): Finding[] {
+  return [
+    ...notes.map(({ path, message }) => ({ path: formatPath(path), message })),
+    ...validateSpec(spec).errors.map(({ path, message }) => ({ path, message: `${message}; edit the spec first` })),
+  ];
+}
+
+/** Writes all of the files or, if one is in the way, none. */
+export function writeSpecs(files: { path: string; text: string }[], mayOverwrite = false): void {
+  const existing = mayOverwrite ? [] : files.map(({ path }) => path).filter((path) => existsSync(path));
+  if (existing.length > 0) {
+    const remedy = "Choose another --out, or add --force to overwrite.";
+    throw new UserError("FileExists", `nothing was written, because of the existing ${some(existing)}`, remedy);
+  }
+  for (const { path, text } of files) {
+    try {
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, text, { flag: mayOverwrite ? "w" : "wx" });
+    } catch (error) {
+      throw new UserError("CannotWrite", `cannot write ${path}: ${(error as Error).message}`, "Choose another --out.");
+    }
+  }
+}

@@ -1,0 +1,104 @@
+import { unlessNotFound } from "../../cloud/errors.ts";
+import { readEach } from "../../cloud/pages.ts";
+import { CLUSTER_TYPES } from "../../plan/ack/cluster/create.ts";
+import type { LiveCluster, LivePool } from "../../plan/ack/observed.ts";
+import { isPlatformKey } from "../../plan/ack/pool/update.ts";
+import type { Holdings } from "../../plan/release.ts";
+import type { ClusterValues } from "../../spec/cluster/rules.ts";
+import type { Part } from "../../spec/draft/draft.ts";
+import { SECRET } from "../../spec/draft/tidy.ts";
+import type { KindName } from "../../spec/kinds.ts";
+import type { Site } from "../contract.ts";
+import type { Handover } from "../handovers.ts";
+import { findClusters, type ReadCluster, readCluster, withLogSettings } from "./cluster/read.ts";
+import { readNodes, readPool, readPoolsOf } from "./pool/read.ts";
+
+/** A spec has an entry for each master, where the cloud may name each vSwitch and type once. */
+function perMaster({ values, masterCount }: ReadCluster): ClusterValues {
+  const spread = (items?: string[]): string[] | undefined =>
+    items?.length
+      ? Array.from({ length: Math.max(masterCount ?? 3, items.length) }, (_, at) => items[at % items.length] as string)
+      : undefined;
+  return {
+    master_vswitch_ids: spread(values.master_vswitch_ids),
+    master_instance_types: spread(values.master_instance_types),
+  };
+}
+
+async function clusterPart(site: Site, cluster: ReadCluster): Promise<Part> {
+  // Only Pro clusters have control plane logs to ask for.
+  const logs = cluster.values.cluster_spec?.startsWith("ack.pro") ? { control_plane_log_components: [] } : {};
+  const { values } = await withLogSettings(site, cluster, { ...logs, audit_log_config: {} });
+  return { values: { ...values, ...perMaster(cluster), tags: cluster.tags } };
+}
+
+function poolPart({ values, tags, hasPassword }: LivePool, nodes: number): Part {
+  const { labels, taints, desired_size, scaling_config } = values;
+  const isSized = !scaling_config?.enable;
+  // On a pool that is on its way to another size, either number would be a change.
+  const isSettled = (desired_size ?? nodes) === nodes;
+  const message = `was left out: the pool has ${nodes} nodes, and is set to ${desired_size}`;
+  return {
+    values: {
+      ...values,
+      tags,
+      desired_size: isSized && isSettled ? nodes : undefined,
+      scaling_config: isSized ? undefined : { min_size: 0, max_size: 0, ...scaling_config },
+      labels: labels?.filter(({ key }) => !isPlatformKey(key)),
+      taints: taints?.filter(({ key }) => !isPlatformKey(key)),
+      password: hasPassword ? SECRET : undefined,
+    },
+    notes: isSized && !isSettled ? [{ path: ["desired_size"], message }] : [],
+  };
+}
+
+export interface DescribedPool extends Part, Pick<LivePool, "id" | "owner"> {
+  size: number;
+}
+
+export async function describePools(site: Site, cluster: LiveCluster): Promise<DescribedPool[]> {
+  const listed = await readPoolsOf(site, cluster);
+  const nodes = listed.length > 0 ? await readNodes(site, { clusterId: cluster.id }) : [];
+  return readEach(listed, async ({ id, owner }) => {
+    const size = nodes.filter(({ poolId, isMaster }) => poolId === id && !isMaster).length;
+    // The list lacks some arguments.
+    return { id, owner, size, ...poolPart(await readPool(site, { clusterId: cluster.id, poolId: id }), size) };
+  });
+}
+
+interface Found {
+  ours: LiveCluster[];
+  unfound: string[];
+}
+
+/** For pools in somebody else's cluster, which is read by its id. */
+export const foundAs = (id: string, cluster: LiveCluster | undefined): Found => ({
+  ours: cluster && cluster.state !== "deleted" ? [cluster] : [],
+  unfound: cluster ? [] : [id],
+});
+
+export async function withPools(site: Site, { ours, unfound }: Found): Promise<Holdings> {
+  const clusters = await readEach(ours, async (cluster) => ({ ...cluster, pools: await readPoolsOf(site, cluster) }));
+  return { clusters, unfound };
+}
+
+export const ackHandover: Handover = {
+  // Eflo's start with i.
+  ids: /^(?!i)/,
+
+  async describe(given, id) {
+    const { type, state } = (await unlessNotFound(readCluster(given, id))) ?? {};
+    const kind = Object.keys(CLUSTER_TYPES).find((name) => CLUSTER_TYPES[name] === type) as KindName | undefined;
+    if (!kind || state === "deleted") return undefined;
+    // The first read has told which table the cluster's values are in.
+    const site = { ...given, kind };
+    const cluster = await readCluster(site, id);
+    const [part, pools] = await Promise.all([clusterPart(site, cluster), describePools(site, cluster)]);
+    return { kind, id, name: cluster.name, owner: cluster.owner, cluster: part, pools };
+  },
+
+  async holdings(site, { spec: { name, cluster_id: id }, owner }) {
+    const found = id ? foundAs(id, await unlessNotFound(readCluster(site, id))) : await findClusters(site, owner, name);
+    return withPools(site, found);
+  },
+};

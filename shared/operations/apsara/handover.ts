@@ -1,0 +1,28 @@
+import { inStackTerms } from "../../spec/apsara/pool.ts";
+import { describePools, foundAs, withPools } from "../ack/handover.ts";
+import type { Handover } from "../handovers.ts";
+import { onStack } from "./dialect.ts";
+import { findClusters, readCluster, readDefaultPoolId } from "./read.ts";
+
+export const stackHandover: Handover = {
+  async describe(given, id) {
+    const site = onStack(given);
+    const cluster = await readCluster(site, id);
+    if (!cluster) return undefined;
+    const [all, defaultPoolId] = await Promise.all([describePools(site, cluster), readDefaultPoolId(site, id)]);
+    const defaultPool = all.find((pool) => pool.id === defaultPoolId);
+    // As with Terraform, the pool that came with the cluster is the cluster's own, unless a spec has taken it.
+    const pools = all
+      .filter((pool) => pool !== defaultPool || pool.owner)
+      .map((pool) => ({ ...pool, values: inStackTerms(pool.values) }));
+    const { name, owner, stackValues, tags } = cluster;
+    const values = { ...stackValues, tags, num_of_nodes: defaultPool?.size ?? 0 };
+    return { kind: site.kind, id, name, owner, cluster: { values }, pools };
+  },
+
+  async holdings(given, { spec: { name, cluster_id: id }, owner }) {
+    const site = onStack(given);
+    const found = id ? foundAs(id, await readCluster(site, id)) : await findClusters(site, owner, name);
+    return { ...(await withPools(site, found)), untagging: { set: {} } };
+  },
+};

@@ -1,0 +1,23 @@
+import { draftText } from "../../cli/spec-writer.ts";
+import { exportSpec } from "../../shared/runs/export.ts";
+import { readSpecText } from "../../shared/spec/read.ts";
+
+/** What a user would apply: the draft, written to YAML and read again. */
+export const throughText = (draft) => readSpecText(draftText(draft, "test")).input;
+
+export async function exported(cloud, clusterId, more = {}) {
+  const draft = await exportSpec(cloud.runtime, { clusterId, region: "cn-hangzhou", ...more });
+  return { ...draft, text: draftText(draft, "test"), spec: throughText(draft) };
+}
+
+export const forget = (cloud, name = "shop") => cloud.succeed({ action: "forget", name });
+
+/** Leaves the spec's cluster as if another tool had made it. Gives its id. */
+export async function madeElsewhere(cloud, spec) {
+  const { outputs } = await cloud.apply(spec);
+  await forget(cloud, spec.name);
+  cloud.loseStore();
+  return outputs.cluster_id;
+}
+
+export const summary = ({ operations }) => operations.map(({ action, target }) => `${action} ${target}`);
