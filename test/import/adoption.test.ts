@@ -1,6 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { CloudError } from "../../shared/cloud/errors.ts";
 import { statusOf } from "../../shared/runs/views.ts";
+import { startSite, web } from "../apsara/support.ts";
 import { commandLine } from "../support/command.ts";
 import { actionsOf, Scenario } from "../support/scenario.ts";
 import { guest, managed, pool, shop } from "../support/specs.ts";
@@ -92,6 +94,27 @@ test("a forget that failed half-way resumes as a forget, never as a destroy", as
   expect(actionsOf((await cloud.succeed({ action: "resume", name: "shop", approve: true })).writes)).toEqual([
     "UntagResources",
   ]);
+});
+
+test.each([
+  ["the public cloud", shop(0)],
+  ["Apsara Stack", web(0)],
+])("a removal of the tag that never reached %s is sent again", async (_cloud, spec) => {
+  const cloud = await startSite("pop", { durationFactor: 0.01 });
+  await cloud.apply(spec);
+  await cloud.clock.pass(600);
+  let losses = 0;
+  const losing = (runtime) => ({
+    ...runtime,
+    cloud: {
+      call: (region, api, input) =>
+        api.action === "ModifyClusterNodePool" && losses++ === 0
+          ? Promise.reject(new CloudError("unknown", { code: "Timeout", message: "no reply" }))
+          : runtime.cloud.call(region, api, input),
+    },
+  });
+  expect((await cloud.request({ action: "forget", name: "shop" }, losing)).error).toBeUndefined();
+  expect([losses, cloud.pool().blocks.scaling_group.tags]).toEqual([2, []]);
 });
 
 test("forgetting pools in somebody else's cluster leaves that cluster's owner alone", async () => {

@@ -7,7 +7,7 @@ import type { StackParams } from "../../plan/apsara/actions.ts";
 import { some } from "../../plan/phrases.ts";
 import { inStackTerms, STACK_NAMES, stackPoolRows } from "../../spec/apsara/pool.ts";
 import { poolRows } from "../../spec/pool/table.ts";
-import { POOL_TAG } from "../../spec/tags.ts";
+import { OWNER_TAG, POOL_TAG } from "../../spec/tags.ts";
 import { createPool as publicCreation } from "../ack/pool/create.ts";
 import { readPool } from "../ack/pool/read.ts";
 import { settling } from "../ack/tasks.ts";
@@ -71,7 +71,8 @@ export const updatePool: Performer<StackParams["update-pool"]> = {
     return followPool(site, params, receipt, async (pool) => {
       const lacking = [
         ...diff(poolRows, values, pool.values, sent).differences.map(({ path }) => STACK_NAMES[path] ?? path),
-        ...Object.keys(values.tags ?? {})
+        // The ownership tag counts also when it is to go.
+        ...(values.tags ? Object.keys({ [OWNER_TAG]: "", ...values.tags }) : [])
           .filter((key) => pool.tags[key] !== values.tags?.[key])
           .map((key) => `tags.${key}`),
       ];
