@@ -68,6 +68,8 @@ export interface Survey {
   outputs(): Promise<JsonObject>;
   /** The instance ids in one of the spec's pools. */
   nodesOf(pool: string): string[];
+  /** The live minimum of a pool that scales automatically. */
+  minimumOf?(pool: string): number | undefined;
 }
 
 export interface Kubeconfig {

@@ -3,7 +3,8 @@ import type { ScaleIn } from "../spec/pool/table.ts";
 
 /** What we know of one of our cloud resources, beyond what the cloud gives back. */
 export interface Known {
-  role?: "cluster" | "pool" | "group";
+  /** A straggler is a node that we added, and that never became Ready. */
+  role?: "straggler" | "cluster" | "pool" | "group";
   name?: string;
   sent?: Sent;
   /** The tags that came from the spec. Any other is somebody else's. */

@@ -32,7 +32,8 @@ function checkScaling({ job, spec }: Task, { pool: name, until }: Scaling, now: 
 
 async function sizeOf(runtime: Runtime, task: Task, { pool, size, remove = [] }: Scaling): Promise<number> {
   if (remove.length === 0) return size as number;
-  const nodes = (await survey(runtime, task, { sizes: {}, isFirst: false })).nodesOf(pool);
+  const { nodesOf, minimumOf } = await survey(runtime, task, { sizes: {}, isFirst: false });
+  const nodes = nodesOf(pool);
   const strangers = remove.filter((id) => !nodes.includes(id));
   if (strangers.length > 0)
     throw new UserError(
@@ -40,7 +41,8 @@ async function sizeOf(runtime: Runtime, task: Task, { pool, size, remove = [] }:
       `not in pool ${pool}: ${some(strangers)}`,
       "`ackflow status --json` lists the nodes.",
     );
-  return size ?? nodes.length - remove.length;
+  // On an auto-scaling pool the number is a minimum, which taking a node away must not raise.
+  return size ?? Math.min(nodes.length - remove.length, minimumOf?.(pool) ?? Infinity);
 }
 
 /** A hold that cannot be met would block every later apply, so it is tried on a plan first. */
@@ -49,7 +51,8 @@ async function feasibleSize(runtime: Runtime, task: Task, scaling: Scaling): Pro
   const { plan } = await survey(runtime, task, { sizes: { [scaling.pool]: { size, setBy: "hold" } }, isFirst: false });
   const mayBeOnItsWay = (await ledgers.get(runtime.store, task.job.name))?.lease !== undefined;
   const refusals = plan.refusals.filter(
-    ({ code }) => code !== "PoolMissing" || !(mayBeOnItsWay || plan.doubts.length > 0),
+    ({ code }) =>
+      !/^(PoolMissing|NodesUnlisted)$/.test(code) || !(mayBeOnItsWay || plan.doubts.length + plan.waits.length > 0),
   );
   if (refusals[0]) throw new UserError(refusals[0].code, describeFindings(refusals), undefined, refusals);
   const { enable, max_size = Infinity } =
@@ -90,7 +93,7 @@ export async function placeHold(
 ): Promise<PlacedHold | undefined> {
   const { store, clock } = runtime;
   const { name, order } = task.job;
-  const { until, reason, clear } = scaling;
+  const { until, reason, clear, remove } = scaling;
   const pool = checkScaling(task, scaling, clock.now());
   const size = clear ? 0 : await feasibleSize(runtime, task, scaling);
   const setAt = clock.now();
@@ -98,7 +101,7 @@ export async function placeHold(
     if (!accepted || accepted.isRetired || (ofPool(accepted.holds, scaling.pool)?.order ?? 0) >= order)
       return undefined;
     const lapsesAt = until === undefined ? nextScheduledChange(pool, accepted.freezes ?? [], setAt)?.at : undefined;
-    const hold: Hold = { size, setAt, until, lapsesAt, reason, isCleared: clear, order };
+    const hold: Hold = { size, setAt, until, lapsesAt, reason, remove, isCleared: clear, order };
     return { ...accepted, holds: { ...accepted.holds, [scaling.pool]: hold } };
   })) as Accepted;
   // A minute on, so that the timer does not race this run for the lease.

@@ -8,7 +8,7 @@ import { describeFindings, type Failure, UserError } from "../runtime/user-error
 import { timeoutSeconds } from "../spec/spec.ts";
 import { accept, digestFor, missingApproval, supersession } from "./accept.ts";
 import { placeHold } from "./hold.ts";
-import { takeLease, underLease } from "./lease.ts";
+import { type Held, takeLease, underLease } from "./lease.ts";
 import { retryPause, TROUBLE_LIMIT_MS } from "./pacing.ts";
 import { acceptedSpecs, type Job, jobs, type Run, runs } from "./records.ts";
 import { startRound } from "./round.ts";
@@ -109,7 +109,14 @@ async function planUnderLease(runtime: Runtime, run: Run, job: Job): Promise<Ste
       patch: { status: "queued", waitingFor: runId },
     };
   }
-  if (ledger.intents.length > 0 || ledger.lease.failure) return carryOn(runtime, ledger);
+  if (ledger.intents.length > 0 || ledger.lease.failure) {
+    // What an earlier run left in flight falls under this run's time limits.
+    const retime = ({ intents }: Held): void => {
+      for (const intent of intents)
+        intent.timeoutSeconds = timeoutSeconds(job.spec ?? accepted?.spec ?? {}, intent.operation.timeout);
+    };
+    return carryOn(runtime, await underLease(runtime, run, retime));
+  }
 
   const task = taskOf(job, accepted);
   const sizes = sizesOf(task, runtime.clock.now());

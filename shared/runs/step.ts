@@ -119,8 +119,11 @@ export async function runStep(
       });
   const isFull = run.steps >= STEPS_PER_EXECUTION && result.next !== "finish";
   const successor = isFull ? `${run.id}-${run.executions + 1}` : undefined;
+  let isStale = false;
   await runs.update(runtime.store, run.id, (current) => {
-    if (!current || hasEnded(current) || current.execution !== event.execution) return undefined;
+    // A handler that was given up on may wake later, with a verdict on a run that has since moved on.
+    isStale = current?.steps !== run.steps;
+    if (!current || isStale || hasEnded(current) || current.execution !== event.execution) return undefined;
     const warnings = mergeWarnings(current.warnings, result.warnings ?? []);
     const verdict = current.verdict ?? result.patch?.verdict;
     return {
@@ -133,6 +136,7 @@ export async function runStep(
       note: result.note,
     };
   });
+  if (isStale) return stepOutput(run.id, { next: "plan", note: "another copy of this step came first" });
   runtime.log("step", { run_id: run.id, spec: run.name, next: result.next, note: result.note });
   return successor
     ? stepOutput(run.id, { next: "hand-over", note: `carries on in execution ${successor}` }, successor)

@@ -13,6 +13,8 @@ export interface Hold {
   /** Without `until`: the schedule's next change. */
   lapsesAt?: number;
   reason?: string;
+  /** Instances that must be among those that go, whichever run gets to it. */
+  remove?: string[];
   /** It stays on record, so that an older request that arrives late does not bring it back. */
   isCleared?: boolean;
   /** The order of the request that set it. An older request replaces neither it nor its size. */
@@ -22,6 +24,7 @@ export interface Hold {
 export interface WantedSize {
   size: number;
   setBy: "hold" | "schedule" | "spec";
+  remove?: string[];
 }
 
 export type Holds = Record<string, Hold>;
@@ -56,7 +59,7 @@ export function wantedSize(
   now: number,
 ): (WantedSize & { reason?: string }) | undefined {
   const hold = standingHold(pool, overrides, now);
-  if (hold) return { size: hold.size, setBy: "hold", reason: hold.reason };
+  if (hold) return { size: hold.size, setBy: "hold", reason: hold.reason, remove: hold.remove };
   const asked = askedAt(pool, scheduleTime(overrides.freezes ?? [], now));
   if (!asked) return undefined;
   return pool.schedule
@@ -68,7 +71,7 @@ export function wantedSizes(pools: PoolSpec[], overrides: Overrides, now: number
   return Object.fromEntries(
     pools.flatMap((pool) => {
       const wanted = wantedSize(pool, overrides, now);
-      return wanted ? [[pool.node_pool_name, { size: wanted.size, setBy: wanted.setBy }]] : [];
+      return wanted ? [[pool.node_pool_name, { size: wanted.size, setBy: wanted.setBy, remove: wanted.remove }]] : [];
     }),
   );
 }

@@ -26,7 +26,11 @@ const BY_CODE: Record<string, string> = {
 };
 
 export function syntaxMessage({ code, message }: YAMLError, line: string): string {
-  return BY_CODE[code] ?? SLIPS.find(([pattern]) => pattern.test(line))?.[1] ?? message;
+  return (
+    BY_CODE[code] ??
+    SLIPS.find(([pattern]) => pattern.test(line))?.[1] ??
+    (/password/i.test(line) ? "this password is not valid YAML: put it in quotes" : message)
+  );
 }
 
 export type Place = "key" | "value" | "flow item";

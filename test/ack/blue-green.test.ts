@@ -127,3 +127,25 @@ test("a pool with attached instances is not replaced", async () => {
     writes: [],
   });
 });
+
+test("the new pool also inherits the settings that only a pool's own description has", async () => {
+  const settings = { instance_metadata_options: { http_tokens: "required" }, containerd_config: { limit_core: 1 } };
+  const [cloud] = await started(shop(3, settings));
+  await cloud.apply(green);
+  const { scaling_group, node_config } = cloud.pool().blocks;
+  expect([scaling_group.instance_metadata_options, node_config.containerd_config]).toEqual([
+    { http_tokens: "required" },
+    { limitCore: 1 },
+  ]);
+});
+
+test("half-way through a forced replacement, scale resizes the new pool", async () => {
+  const [cloud, watch] = await started();
+  cloud.world.settings.undrainable = [cloud.pool().nodes[0].id];
+  await cloud.request(apply(blue, { replace: ["web"] }));
+  const { writes, warnings } = await cloud.succeed({ action: "scale", name: "shop", pool: "web", size: 4 });
+  expect([writes.map(({ ids }) => ids.pool === watch.oldId), warnings[0].message]).toEqual([
+    [false],
+    expect.stringContaining("half-way"),
+  ]);
+});

@@ -138,3 +138,28 @@ test.each([
 ])("from %s to %s, with %j offered, the next hop is %s", (current, target, offered, expected) => {
   expect(nextHop(current, target, offered)).toBe(expected);
 });
+
+test.each([
+  ["drop", "succeeded", 1],
+  ["drop-request", "failed", 0],
+])("after a %s, system disks are replaced at most once", async (fault, status, times) => {
+  const cloud = await Scenario.start();
+  await cloud.apply(shop(1));
+  cloud.fault("UpgradeClusterNodepool", fault);
+  expect(
+    (await cloud.tryApply(shop(1, { upgrade_policy: { image_id: "m-new", use_replace: true } }), { approve: true }))
+      .status,
+  ).toBe(status);
+  expect(Object.values(cloud.world.instances).map(({ diskReplacements }) => diskReplacements)).toEqual([times]);
+});
+
+test("a pool whose upgrade was finished by hand is not upgraded again", async () => {
+  const cloud = await start();
+  cloud.fault("UpgradeClusterNodepool", "fail-task");
+  await cloud.tryApply(at("1.30"));
+  for (const { id } of cloud.pools)
+    await cloud.byHand("POST", `/clusters/${cloud.clusters[0].id}/nodepools/${id}/upgrade`, {
+      kubernetes_version: "1.30.7-aliyun.1",
+    });
+  expect((await cloud.apply(at("1.30"))).writes).toEqual([]);
+});

@@ -189,3 +189,9 @@ test("nodes that never join fail the run by name", async () => {
   expect([status, error.code]).toEqual(["failed", "NodesNotReady"]);
   for (const { id } of cloud.pool().nodes) expect(error.message).toContain(id);
 });
+
+test("a longer time limit also holds for what the timed-out run left in flight", async () => {
+  const cloud = await Scenario.start();
+  expect((await cloud.tryApply({ ...shop(0), timeouts: { create: "1m" } })).error.code).toBe("Timeout");
+  await cloud.apply(shop(0));
+});

@@ -2,6 +2,9 @@ import { expect, test } from "vitest";
 import { loadFlow } from "../../local/host/steps.ts";
 import { SETTLING_MS } from "../../shared/operations/contract.ts";
 import { LEASE_SECONDS } from "../../shared/runs/lease.ts";
+import { openRun } from "../../shared/runs/open.ts";
+import { runs } from "../../shared/runs/records.ts";
+import { conclude, runStep } from "../../shared/runs/step.ts";
 import { stopRuns } from "../../shared/runs/stop.ts";
 import { statusOf } from "../../shared/runs/views.ts";
 import { HANDLER_LIMIT_SECONDS } from "../../shared/runtime/handler.ts";
@@ -122,4 +125,15 @@ test("the lease outlasts a handler's time limit and all its retries, and the set
     );
   }
   expect(SETTLING_MS).toBeGreaterThan(HANDLER_LIMIT_SECONDS * 1000);
+});
+
+test("the verdict of a step that woke after the run had moved on is dropped", async () => {
+  const { runtime } = await Scenario.start();
+  const { id } = await openRun(runtime, { action: "apply", spec: shop(0) }, { sealsPasswords: true });
+  const event = { run_id: id, execution: id };
+  const { next } = await runStep(runtime, event, async () => {
+    await runStep(runtime, event, async () => ({ next: "submit", note: "the retry" }));
+    return conclude({ status: "superseded" });
+  });
+  expect([next, (await runs.get(runtime.store, id)).verdict]).toEqual(["plan", undefined]);
 });

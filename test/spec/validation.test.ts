@@ -103,3 +103,8 @@ test("the schema takes every argument, and refuses a misspelt one and a bad valu
     [shop(1, { desired_sise: 1 }), shop("three"), shop(1, {}, { proxy_mode: "x" })].map((spec) => fitsSchema(spec)),
   ).toEqual([false, false, false]);
 });
+
+test("a password that is not valid YAML is not echoed", () => {
+  const { errors } = readSpecText("password: |hunter2\n").report;
+  expect(errors.map(({ message }) => message)).toEqual(["this password is not valid YAML: put it in quotes"]);
+});

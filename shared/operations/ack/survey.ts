@@ -1,4 +1,5 @@
 import { readEach } from "../../cloud/pages.ts";
+import { poolSubject } from "../../plan/ack/actions.ts";
 import type { AckInput, LivePool } from "../../plan/ack/observed.ts";
 import { planAck } from "../../plan/ack/planner.ts";
 import type { Plan, PlanInput } from "../../plan/plan.ts";
@@ -6,7 +7,7 @@ import type { Site, Survey } from "../contract.ts";
 import { readResources, toLiveResource } from "./cluster/read.ts";
 import { type Observation, observe, wantedOf } from "./observe.ts";
 import { outputsOf } from "./outputs.ts";
-import { placeNodes, readInstances } from "./pool/read.ts";
+import { placeNodes, readInstances, readPool } from "./pool/read.ts";
 import { preflight } from "./preflight.ts";
 
 /** Reads what only the draft's operations need. Says whether there was any. */
@@ -21,11 +22,37 @@ async function readForDraft(site: Site, input: AckInput, observed: Observation, 
     leaving.has(id) || (!!wantedOf(input.spec.node_pools, pool)?.instances && !attachedBySpec.includes(id));
   const losing = observed.pools.filter((pool) => pool.nodes.some(({ id }) => mayLose(pool, id)));
   await readEach(losing, (pool) => placeNodes(site, pool, attachedBySpec));
-  if (has("attach-instances")) observed.instances = await readInstances(site, attachedBySpec);
+  if (has("attach-instances")) {
+    observed.instances = await readInstances(site, attachedBySpec);
+    for (const { id } of observed.nodes) Object.assign(observed.instances.get(id) ?? {}, { isNode: true });
+  }
+  // A new pool inherits from the one that it replaces, and the list lacks some settings.
+  const replacing = new Set(
+    operations
+      .filter(({ effects }) => effects?.some((effect) => effect.startsWith("replace pool")))
+      .map(({ lane }) => lane),
+  );
+  await readEach(
+    observed.pools.filter(({ specName }) => replacing.has(poolSubject(specName).lane)),
+    async (pool) => {
+      pool.values = (await readPool(site, { clusterId: observed.cluster?.id as string, poolId: pool.id })).values;
+    },
+  );
   if (has("delete-cluster") && observed.cluster && observed.cluster.state !== "deleting") {
     observed.resources = (await readResources(site, observed.cluster.id)).map(toLiveResource);
   }
-  return losing.length > 0 || has("attach-instances") || has("delete-cluster");
+  return losing.length + replacing.size > 0 || has("attach-instances") || has("delete-cluster");
+}
+
+export function poolLookups(ours: LivePool[]): Pick<Survey, "nodesOf" | "minimumOf"> {
+  const named = (name: string): LivePool[] => ours.filter(({ specName }) => specName === name);
+  return {
+    nodesOf: (name) => named(name).flatMap(({ nodes }) => nodes.map(({ id }) => id)),
+    minimumOf(name) {
+      const scaling = named(name)[0]?.values.scaling_config;
+      return scaling?.enable ? (scaling.min_size ?? 0) : undefined;
+    },
+  };
 }
 
 export async function surveyAck(site: Site, given: PlanInput): Promise<Survey> {
@@ -38,7 +65,6 @@ export async function surveyAck(site: Site, given: PlanInput): Promise<Survey> {
   return {
     plan,
     outputs: () => outputsOf(site, observed, ours),
-    nodesOf: (name) =>
-      ours.filter(({ specName }) => specName === name).flatMap(({ nodes }) => nodes.map(({ id }) => id)),
+    ...poolLookups(ours),
   };
 }

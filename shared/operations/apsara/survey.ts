@@ -10,6 +10,7 @@ import type { StackCluster } from "../../spec/apsara/cluster.ts";
 import { inPublicTerms } from "../../spec/apsara/pool.ts";
 import { wantedOf } from "../ack/observe.ts";
 import { placeNodes, type ReadNode, readInstances, readNodes, readPoolsOf } from "../ack/pool/read.ts";
+import { poolLookups } from "../ack/survey.ts";
 import type { Site, Survey } from "../contract.ts";
 import { findClusters, type ReadStackCluster, readCluster, readDefaultPoolId } from "./read.ts";
 
@@ -127,7 +128,6 @@ export async function surveyStack(site: Site, given: PlanInput): Promise<Survey>
   return {
     plan,
     outputs: async () => outputsOf(observed, ours),
-    nodesOf: (name) =>
-      ours.filter(({ specName }) => specName === name).flatMap(({ nodes }) => nodes.map(({ id }) => id)),
+    ...poolLookups(ours),
   };
 }

@@ -58,6 +58,8 @@ export interface LiveInstance {
   status: string;
   vpcId?: string;
   clusterId?: string;
+  /** It is a node of this cluster. Its tag alone would not say so, since that may outlast a detachment. */
+  isNode?: boolean;
 }
 
 export interface Observed {

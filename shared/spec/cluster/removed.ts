@@ -51,6 +51,7 @@ const removedFromBoth: Record<string, string> = {
   availability_zone: "was removed: the zones follow from the vSwitches",
   cluster_network_type: "was removed: name flannel or terway-eniip in addons",
   log_config: "was removed: name the logging add-on in addons",
+  timeouts: "belongs at the top level of the spec, beside cluster and node_pools: move it there",
   force_update: "was removed, and has no successor",
   node_port_range: "was removed, and has no successor",
 };

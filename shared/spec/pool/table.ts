@@ -128,6 +128,7 @@ export const poolType = record(poolRows, {
     security_group_id: { to: "security_group_ids", convert: (id) => [id] },
   },
   removed: {
+    timeouts: "belongs at the top level of the spec, beside cluster and node_pools: move it there",
     rollout_policy: "was removed: write rolling_policy",
     vpc_id: "was removed: the VPC follows from vswitch_ids",
     node_pool_id: output,

@@ -51,6 +51,9 @@ export const createPool: Performer<Params> = {
       if (!taskSucceeded && nodes.length < params.nodes) return { state: "outdated", why: "it lacks nodes" };
       return awaitReady(site, receipt, nodes, params.nodes);
     });
-    return { ...(await withShortfall(site, at, params.nodes, outcome)), lesson: lessonOf(params, receipt.id) };
+    return {
+      ...(await withShortfall(site, at, params.nodes, outcome)),
+      lesson: { known: { ...outcome.lesson?.known, ...lessonOf(params, receipt.id).known } },
+    };
   },
 };

@@ -30,14 +30,10 @@ export function awaitReady(
     20,
   );
   const message = `${progress}${names && `; not Ready: ${names}`}`;
-  return (
-    waiting ??
-    failed(
-      "NodesNotReady",
-      message,
-      "The nodes stay. Look at them in the ACK console, or replace them with ackflow scale --remove.",
-    )
-  );
+  if (waiting) return waiting;
+  const remedy = "The nodes stay. Look at them in the ACK console, or replace them with ackflow scale --remove.";
+  const known = Object.fromEntries(stragglers.map(({ id }) => [id, { role: "straggler" as const }]));
+  return { ...failed("NodesNotReady", message, remedy), lesson: { known } };
 }
 
 /** A failed scale-out says how far it came. */

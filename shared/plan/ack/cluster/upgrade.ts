@@ -74,6 +74,11 @@ export function planUpgrade(planning: Planning, cluster: LiveCluster): void {
   const ours = observed.pools.filter((pool) => pool.owner === input.owner && wantedOf(pool));
   const upgraded = upgrade_policy?.control_plane_only ? [] : ours;
   const kubeletOf = (pool: LivePool): string => input.memory.known[pool.id]?.kubelet ?? pool.kubelet ?? live;
+  // A pool that reports a version behind its cluster's speaks of its nodes, and will also tell of an upgrade by hand.
+  const truthful = ours.filter(
+    (pool) => pool.kubelet === kubeletOf(pool) && compareVersions(kubeletOf(pool), live) < 0,
+  );
+  plan.lessons.push({ known: Object.fromEntries(truthful.map(({ id }) => [id, { kubelet: undefined }])) });
   const upgradesTo = (version: string, pools: LivePool[]): Operation[] =>
     pools
       .filter(({ nodes }) => nodes.length > 0)

@@ -11,6 +11,7 @@ function obstacle({ observed }: Planning, id: string, instance: LiveInstance | u
   const holder = pools.find(({ nodes }) => nodes.some((node) => node.id === id));
   if (holder) return `is in pool ${holder.name}; take it out of there with one apply, and attach it with the next`;
   if (!instance) return "does not exist in this region; check the id";
+  if (instance.isNode) return "is already a node of this cluster";
   if (instance.clusterId && instance.clusterId !== cluster?.id)
     return `is a node of cluster ${instance.clusterId}; remove it from there first`;
   if (cluster?.vpcId && instance.vpcId !== cluster.vpcId)

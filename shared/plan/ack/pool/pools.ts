@@ -44,15 +44,24 @@ function planFamily(planning: Planning, family: Family): void {
   const existing = { cluster, pool, wanted, path };
   const size = ofPool(input.sizes, wanted.node_pool_name);
   if (input.goal === "sizes") {
+    if (members.length > 1)
+      plan.warn(
+        path,
+        `is half-way through a replacement, and only ${pool.name} is resized; finish it with ackflow resume ${input.spec.name}`,
+      );
     // Without the spec's scaling settings, the pool keeps the mode and the maximum that it has.
     plan.add(...sizeOperations(planning, { ...existing, wanted: { scale_in: wanted.scale_in }, size }));
     return;
   }
+  const detached = detachment(planning, existing);
+  // The size is what is left once attached instances have gone, and they go last.
+  const isFixed = !(wanted.scaling_config ?? pool.values.scaling_config)?.enable;
+  const leaving = isFixed ? detached.flatMap(({ nodes }) => nodes ?? []).length : 0;
   plan.add(
     ...updateOperations(planning, existing, true),
-    ...sizeOperations(planning, { ...existing, size }),
+    ...sizeOperations(planning, { ...existing, size: size && { ...size, size: size.size + leaving } }),
     ...attachment(planning, wanted, path, pool),
-    ...detachment(planning, existing),
+    ...detached,
   );
 }
 

@@ -1,6 +1,6 @@
 import type { ScaleIn } from "../../../spec/pool/table.ts";
 import { batches, count, some } from "../../phrases.ts";
-import { later, type Operation, PHASE } from "../../plan.ts";
+import { later, type Operation, PHASE, type Plan } from "../../plan.ts";
 import { chooseVictims, isReleased, leftoverOf, type Victim } from "../../victims.ts";
 import { type InPool, operation, poolSubject, type Subject } from "../actions.ts";
 import type { LiveCluster, LivePool, Planning } from "../observed.ts";
@@ -47,6 +47,19 @@ export function removals(
   });
 }
 
+/** A node that never registered is counted and billed, but not listed: it can be neither chosen nor drained. */
+export function checkCount(plan: Plan, { name, state, totalNodes, nodes }: LivePool, path: string): void {
+  if (totalNodes === nodes.length) return;
+  const mismatch = `pool ${name} counts ${totalNodes} nodes but lists ${nodes.length}`;
+  (state === "scaling" ? plan.waits : plan.doubts).push(mismatch);
+  if (totalNodes > nodes.length)
+    plan.refuse(
+      "NodesUnlisted",
+      path,
+      `${mismatch}; remove the instances that never joined from its scaling group, then try again`,
+    );
+}
+
 /** Stops a pool from replacing the nodes that it is about to lose. */
 export function stopRefills(cluster: LiveCluster, pool: LivePool): Operation[] {
   const at = { ...inPool(cluster, pool), nodes: 0 };
@@ -81,6 +94,7 @@ export function retirement({ plan }: Planning, cluster: LiveCluster, pool: LiveP
   }
   if (["deleting", "removing", "removing_nodes"].includes(pool.state))
     plan.waits.push(`pool ${pool.name} is ${pool.state}`);
+  checkCount(plan, pool, how.path);
   const first = stopRefills(cluster, pool);
   const rest = [
     ...removals(cluster, pool, chooseVictims(pool.nodes, Infinity, how.scaleIn), how.scaleIn, 0),

@@ -136,8 +136,11 @@ export function replacement(planning: Planning, family: Family, keeper: LivePool
     const scaling =
       wanted.scaling_config ?? members.map(({ values }) => values.scaling_config).find((one) => one?.enable);
     const size = takeOverSize(planning, family, scaling);
+    // ACK takes these only once a pool exists, so they are inherited here.
+    const inherited = keeper.name === keeper.specName ? undefined : retiring[0]?.values.containerd_config;
+    const containerd_config = inherited ? { ...inherited, ...wanted.containerd_config } : wanted.containerd_config;
     preparation = [
-      ...updateOperations(planning, { cluster, pool: keeper, wanted, path }, false),
+      ...updateOperations(planning, { cluster, pool: keeper, wanted: { ...wanted, containerd_config }, path }, false),
       ...sizeOperations(planning, {
         cluster,
         pool: keeper,

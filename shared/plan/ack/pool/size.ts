@@ -2,10 +2,10 @@ import type { WantedSize } from "../../../schedule/wanted-size.ts";
 import { type PoolValues, scaleInOf } from "../../../spec/pool/table.ts";
 import { count, some } from "../../phrases.ts";
 import { later, type Operation, PHASE } from "../../plan.ts";
-import { chooseVictims } from "../../victims.ts";
+import { chooseVictims, type LiveNode } from "../../victims.ts";
 import { type Bounds, operation } from "../actions.ts";
 import type { LiveCluster, LivePool, Planning } from "../observed.ts";
-import { inPool, removals, stopRefills, subjectOf } from "./removal.ts";
+import { checkCount, inPool, removals, stopRefills, subjectOf } from "./removal.ts";
 
 /** A node that is not Ready for this long after its creation is no longer taken to be joining. */
 export const JOIN_LIMIT_MS = 15 * 60_000;
@@ -26,14 +26,18 @@ const readyCount = (pool: LivePool): number => pool.nodes.filter(({ ready }) => 
 const origin = ({ setBy }: WantedSize): string => (setBy === "spec" ? "" : ` (set by a ${setBy})`);
 
 /** Takes the pool down to `size` nodes, and takes the named nodes in any case. */
-function shrink({ plan, input }: Planning, { cluster, pool, wanted, path }: Sizing, size: number): Operation[] {
+function shrink(
+  { plan, input }: Planning,
+  { cluster, pool, wanted, path, size: asked }: Sizing,
+  size: number,
+): Operation[] {
   const scaleIn = scaleInOf(wanted.scale_in);
-  const named = pool.nodes.map(({ id }) => id).filter((id) => input.remove?.includes(id));
+  const named = pool.nodes
+    .map(({ id }) => id)
+    .filter((id) => input.remove?.includes(id) || asked?.remove?.includes(id));
   const surplus = Math.max(pool.nodes.length - size, named.length);
+  if (surplus > 0 || pool.totalNodes > size) checkCount(plan, pool, path);
   if (surplus <= 0) return [];
-  if (pool.totalNodes !== pool.nodes.length) {
-    plan.doubts.push(`pool ${pool.name} counts ${pool.totalNodes} nodes but lists ${pool.nodes.length}`);
-  }
   const victims = chooseVictims(pool.nodes, surplus, scaleIn, named);
   const guarded = named.filter((id) => scaleIn.protect.includes(id));
   if (victims.length < surplus || guarded.length > 0) {
@@ -122,8 +126,17 @@ function autoSize(planning: Planning, sizing: Sizing): Operation[] {
   return [...(enable ? lowered : stopRefills(cluster, pool)), ...removed, ...last];
 }
 
+/** Nodes that were once Ready may fail without stopping every apply. Those that we added and that never joined may not. */
+function hasNotComeUp({ plan, input }: Planning, pool: LivePool): boolean {
+  const stragglers = pool.nodes.filter(({ id }) => input.memory.known[id]?.role === "straggler");
+  plan.lessons.push({ forget: stragglers.filter(({ ready }) => ready).map(({ id }) => id) });
+  const isOverdue = ({ createdAt }: LiveNode): boolean => input.now - createdAt >= JOIN_LIMIT_MS;
+  return stragglers.some(({ ready }) => !ready) || (readyCount(pool) === 0 && pool.nodes.some(isOverdue));
+}
+
 /** The operations that bring an existing pool to its size or bounds. */
-export function sizeOperations(planning: Planning, sizing: Sizing): Operation[] {
+export function sizeOperations(planning: Planning, given: Sizing): Operation[] {
+  const sizing = { ...given, allReady: given.allReady || hasNotComeUp(planning, given.pool) || undefined };
   const { plan, input } = planning;
   const { pool, wanted, path, size } = sizing;
   const isAuto = wanted.scaling_config?.enable ?? pool.values.scaling_config?.enable ?? false;
