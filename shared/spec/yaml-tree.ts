@@ -87,6 +87,15 @@ export function inspect({ contents }: Document): Inspection {
       const { key } = pair;
       if (isScalar(key) && key.source !== "<<" && seen.has(key.source))
         complain(`${quote(key.source)} is given twice: keep one`, key);
+      const { value } = pair;
+      if (
+        isScalar(key) &&
+        key.source?.endsWith("password") &&
+        isScalar(value) &&
+        !value.source &&
+        /^\S/.test(value.comment ?? "")
+      )
+        complain("a value that starts with # is a comment: put it in quotes", key);
       if (isScalar(key)) seen.add(key.source);
       else if (isNode(key) && !isAlias(key))
         complain("a key cannot be a map or a list; if this is a {{ placeholder }}, fill it in first", key);

@@ -108,3 +108,11 @@ test("a password that is not valid YAML is not echoed", () => {
   const { errors } = readSpecText("password: |hunter2\n").report;
   expect(errors.map(({ message }) => message)).toEqual(["this password is not valid YAML: put it in quotes"]);
 });
+
+test("a password that starts with # is not taken for none", () => {
+  const errorsOf = (line) => readSpecText(`${line}\nname: a\n`).report.errors.map(({ message }) => message);
+  expect([errorsOf("password: #hunter2"), errorsOf("password: # none yet")]).toEqual([
+    [expect.stringContaining("put it in quotes")],
+    [],
+  ]);
+});
