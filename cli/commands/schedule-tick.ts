@@ -18,7 +18,7 @@ export function tickOnce(options: CloudOptions): Promise<void> {
     tell(...failures.flatMap((failure) => failureLines(failure)));
     process.exitCode = failures.length > 0 ? 1 : 0;
     if (options.json) return printJson({ due, runs: ended.map(briefOf), errors });
-    for (const { id, name, status, operations = [] } of ended) {
+    for (const { id, name, status, operations = [] } of ended.filter(({ action }) => action !== "plan")) {
       print(
         `${name}: ${status} (${id})`,
         ...operations.map(({ target, reason }) => `  ${plain(`${target}: ${reason}`)}`),

@@ -11,7 +11,7 @@ import { type KindName, SPEC_KINDS } from "../spec/kinds.ts";
 import { validateSpec } from "../spec/spec.ts";
 import { acceptedSpecs } from "./records.ts";
 import { ownerOf, siteOf } from "./site.ts";
-import { surveySpec } from "./survey.ts";
+import { surveySpec } from "./survey-spec.ts";
 
 export interface ExportRequest {
   clusterId: string;

@@ -148,6 +148,15 @@ export function openScheduledRun(runtime: Runtime, name: string, pools: string[]
   });
 }
 
+/** The timer's plan of the accepted spec, which it makes to look for drift. */
+export function openDriftCheck(runtime: Runtime, name: string, at: number): Promise<Run> {
+  const id = `run-${fingerprint({ drift: name, at }, 20)}`;
+  return storeRun(runtime, id, { action: "plan", name, isDriftCheck: true }, id, {
+    sealsPasswords: false,
+    isQuiet: true,
+  });
+}
+
 async function storeRun(runtime: Runtime, id: string, draft: Draft, asked: string, door: Door): Promise<Run> {
   const { store, clock } = runtime;
   // A plan is no request to change anything, so it has no place in the order or the history.

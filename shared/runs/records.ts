@@ -31,6 +31,8 @@ export interface Job {
   scaling?: Scaling;
   /** For a `scale` by the timer: the pools to bring to whatever size is wanted when the run gets its turn. */
   scheduled?: string[];
+  /** For a `plan` by the timer. */
+  isDriftCheck?: boolean;
   approve?: string | boolean;
   /** Effects that an earlier run of the same request had approved. */
   approved?: string[];
@@ -209,7 +211,7 @@ export interface Watch {
 export interface Drift {
   checkedAt?: number;
   differences: { id: string; message: string }[];
-  /** Something was not found at a later look, which one answer is not enough to believe. */
+  /** Something has not been found since `at`, which one answer is not enough to believe. */
   doubts?: { text: string; at: number };
 }
 

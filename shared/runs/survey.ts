@@ -1,18 +1,17 @@
 import type { Survey } from "../operations/contract.ts";
 import { HANDOVERS } from "../operations/handovers.ts";
-import { KINDS } from "../operations/kinds.ts";
-import type { Memory } from "../plan/memory.ts";
-import type { PlanInput } from "../plan/plan.ts";
+import { Plan, type PlanInput } from "../plan/plan.ts";
 import { planRelease } from "../plan/release.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { UserError } from "../runtime/user-error.ts";
 import { acceptedFreezes, freezeAt } from "../schedule/freezes.ts";
 import { type Overrides, survivingHolds, type WantedSizes, wantedSizes } from "../schedule/wanted-size.ts";
 import type { Spec } from "../spec/spec.ts";
+import { lookForDrift } from "./drift.ts";
 import { unknownSpec } from "./open.ts";
-import { holdToPinned, pinnedMemory } from "./pinned-cluster.ts";
 import type { Accepted, Job } from "./records.ts";
 import { ownerOf, recall, siteOf } from "./site.ts";
+import { surveySpec } from "./survey-spec.ts";
 
 /** A job together with what is stored under its name. */
 export interface Task {
@@ -62,12 +61,18 @@ export function sizesOf(task: Task, now: number): WantedSizes {
   return wantedSizes(pools, overrides, now);
 }
 
+const onlyPlan = (plan: Plan): Survey => ({ plan, outputs: async () => ({}), nodesOf: () => [] });
+
 export async function survey(
   runtime: Runtime,
   task: Task,
   options: Pick<PlanInput, "sizes" | "isFirst" | "approved">,
 ): Promise<Survey> {
   const { job, spec, accepted } = task;
+  if (job.isDriftCheck) {
+    await lookForDrift(runtime, job.name);
+    return onlyPlan(new Plan());
+  }
   const memory = await recall(runtime, job.name);
   const isStillThere = accepted && (!accepted.isRetired || Object.keys(memory.known).length > 0);
   const moved = (["region", "kind", "cluster_id"] as const).find(
@@ -91,20 +96,5 @@ export async function survey(
   if (job.action !== "forget") return surveySpec(runtime, spec, asked, memory);
   const input = { ...asked, spec, owner: ownerOf(runtime, spec.name), memory, now: runtime.clock.now() };
   const holdings = await HANDOVERS[spec.kind].holdings(siteOf(runtime, spec, memory), input);
-  return { plan: planRelease(input, holdings), outputs: async () => ({}), nodesOf: () => [] };
-}
-
-/** Observes the cloud and plans for one spec. It takes no lease, and writes nothing. */
-export async function surveySpec(
-  runtime: Runtime,
-  spec: Spec,
-  asked: Omit<PlanInput, "spec" | "owner" | "memory" | "now"> & { owner?: string },
-  recalled?: Memory,
-): Promise<Survey> {
-  const stored = recalled ?? (await recall(runtime, spec.name));
-  const memory = asked.goal === "apply" ? pinnedMemory(spec, stored) : stored;
-  const input = { owner: ownerOf(runtime, spec.name), ...asked, spec, memory, now: runtime.clock.now() };
-  const surveyed = await KINDS[spec.kind].survey(siteOf(runtime, spec, memory), input);
-  if (asked.goal === "apply") holdToPinned(spec, surveyed.plan);
-  return surveyed;
+  return onlyPlan(planRelease(input, holdings));
 }

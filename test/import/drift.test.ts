@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { CloudError } from "../../shared/cloud/errors.ts";
 import { managed, pool, shop } from "../support/specs.ts";
 import { officePool, Timer } from "../support/timer.ts";
 import { forget, summary } from "./support.ts";
@@ -80,6 +81,15 @@ test("a resize by hand and a deleted pool are drift, and one odd answer is not",
   await timer.until("11-02 15:00");
   expect(told(timer)).toEqual([expect.stringMatching(/pool idle is gone, pool web needs a change: 3 to 1 nodes/)]);
   expect([cloud.poolNames, timer.size()]).toEqual([["web"], 3]);
+});
+
+test("the timer itself calls no cloud, and a watch that cannot read says so once", async () => {
+  const timer = await Timer.start("11-02 10:00", watched(shop(0)));
+  timer.runtime = { ...timer.runtime, cloud: undefined };
+  timer.scenario.cloud.call = () =>
+    Promise.reject(new CloudError("rejected", { code: "Forbidden.RAM", message: "no" }));
+  await timer.until("11-02 13:30");
+  expect(told(timer)).toEqual(["drift: drift: the cloud cannot be read (Forbidden.RAM)"]);
 });
 
 test.each([
