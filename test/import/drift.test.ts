@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { CloudError } from "../../shared/cloud/errors.ts";
+import { Deployed } from "../support/deployed.ts";
 import { managed, pool, shop } from "../support/specs.ts";
 import { officePool, Timer } from "../support/timer.ts";
 import { forget, summary } from "./support.ts";
@@ -90,6 +91,22 @@ test("the timer itself calls no cloud, and a watch that cannot read says so once
     Promise.reject(new CloudError("rejected", { code: "Forbidden.RAM", message: "no" }));
   await timer.until("11-02 13:30");
   expect(told(timer)).toEqual(["drift: drift: the cloud cannot be read (Forbidden.RAM)"]);
+});
+
+test("deployed, the timer reports drift, and the console can forget", async () => {
+  const cloud = await Deployed.start({ durationFactor: 0.01 });
+  await cloud.paste({ action: "apply", spec: watched(shop(0, { system_disk_size: 40 })) });
+  cloud.pool().blocks.scaling_group.system_disk_size = 80;
+  await cloud.clock.pass(3700);
+  await cloud.invoke("on-timer", {
+    triggerTime: new Date(cloud.clock.now()).toISOString(),
+    triggerName: "tick",
+    payload: "",
+  });
+  await cloud.settle();
+  expect(JSON.stringify(cloud.told)).toContain("system_disk_size is 80");
+  await cloud.paste({ action: "forget", name: "shop" });
+  expect(cloud.clusters[0].tags).toEqual({});
 });
 
 test.each([
