@@ -199,7 +199,7 @@ resources:
       functionName: ${vars.installation}-on-timer
       description: Starts the runs that schedules and holds call for
       code: ./dist/functions/on-timer
-      role: ${vars.roles}-timer
+      role: ${vars.roles}-doors
       # The next tick does whatever this one could not.
       asyncInvokeConfig: { maxAsyncRetryAttempts: 0, maxAsyncEventAgeInSeconds: 60 }
       triggers:

@@ -11,7 +11,7 @@ Resources:
     Type: ALIYUN::RAM::Role
     Properties:
       RoleName: { Fn::Sub: "${Installation}-steps" }
-      Description: The functions that the flows call. Only they change clusters.
+      Description: The functions that the flows call. Only they reach clusters.
       AssumeRolePolicyDocument:
         Version: "1"
         Statement: [{ Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: [fc.aliyuncs.com] } }]
@@ -156,80 +156,6 @@ Resources:
                   - log:PostLogStoreLogs
                 Resource:
                   - Fn::Sub: acs:log:${ALIYUN::Region}:${ALIYUN::TenantId}:project/${Bucket}/logstore/functions
-  Timer:
-    Type: ALIYUN::RAM::Role
-    Properties:
-      RoleName: { Fn::Sub: "${Installation}-timer" }
-      Description: The timer. It starts executions, and reads clusters to report drift.
-      AssumeRolePolicyDocument:
-        Version: "1"
-        Statement: [{ Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: [fc.aliyuncs.com] } }]
-      Policies:
-        - PolicyName: { Fn::Sub: "${Installation}-timer" }
-          PolicyDocument:
-            Version: "1"
-            Statement:
-              # In any region, since a spec names its own.
-              - Effect: Allow
-                Action:
-                  - cs:DescribeClusterDetail
-                  - cs:DescribeClusterResources
-                  - cs:CheckControlPlaneLogEnable
-                  - cs:GetClusterAuditProject
-                  - cs:ListClusterAddonInstances
-                  - cs:GetClusterAddonInstance
-                  - cs:DescribeClusterNodePools
-                  - cs:DescribeClusterNodePoolDetail
-                  - cs:DescribeClusterNodes
-                  - cs:DescribeClusterTasks
-                Resource:
-                  - Fn::Sub: acs:cs:*:${ALIYUN::TenantId}:cluster/*
-              # These name no single resource.
-              - Effect: Allow
-                Action:
-                  - cs:DescribeClustersForRegion
-                  - cs:DescribeKubernetesVersionMetadata
-                  - cs:DescribeUserQuota
-                  - cs:DescribeTaskInfo
-                  - cs:GetClusters
-                  - vpc:DescribeVSwitchAttributes
-                  - ecs:DescribeInstances
-                  - ecs:DescribeAvailableResource
-                  - ess:DescribeScalingInstances
-                Resource:
-                  - "*"
-              # Only some of these are documented with a resource of their own.
-              - Effect: Allow
-                Action:
-                  - eflo:DescribeCluster
-                  - eflo:ListClusters
-                  - eflo:ListTagResources
-                  - eflo:DescribeTask
-                  - eflo:ListClusterNodes
-                  - eflo:ListNodeGroups
-                  - eflo:DescribeNodeGroup
-                Resource:
-                  - "*"
-              - Effect: Allow
-                Action:
-                  - ots:GetRow
-                  - ots:GetRange
-                  - ots:PutRow
-                  - ots:DeleteRow
-                Resource:
-                  - Fn::Sub: acs:ots:${ALIYUN::Region}:${ALIYUN::TenantId}:instance/${Store}/table/records
-              - Effect: Allow
-                Action:
-                  - log:PostLogStoreLogs
-                Resource:
-                  - Fn::Sub: acs:log:${ALIYUN::Region}:${ALIYUN::TenantId}:project/${Bucket}/logstore/functions
-              - Effect: Allow
-                Action:
-                  - fnf:StartExecution
-                Resource:
-                  - Fn::Sub: acs:fnf:${ALIYUN::Region}:${ALIYUN::TenantId}:flow/${Installation}-run
-                  - Fn::Sub: acs:fnf:${ALIYUN::Region}:${ALIYUN::TenantId}:flow/${Installation}-run/*
-                  - Fn::Sub: acs:fnf:${ALIYUN::Region}:${ALIYUN::TenantId}:flows/${Installation}-run/*
   Flows:
     Type: ALIYUN::RAM::Role
     Properties:

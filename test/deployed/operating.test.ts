@@ -61,7 +61,7 @@ test("a long run names the execution that carries on", async () => {
 
 test("the timer's trigger ends a hold, and old runs expire but for the one that resume needs", async () => {
   const cloud = await Deployed.start({ durationFactor: 0.1 }, { ACKFLOW_KEEP_RUNS_DAYS: "2" });
-  const accepted = await cloud.publish(cloud.event("1", apply({ ...shop(1), drift: "report" })));
+  const accepted = await cloud.publish(cloud.event("1", apply(shop(1))));
   const until = new Date(cloud.clock.now() + 3_600_000);
   await cloud.paste({ action: "scale", name: "shop", pool: "web", size: 3, until });
   const tickAfter = async (hours) => {
@@ -72,9 +72,6 @@ test("the timer's trigger ends a hold, and old runs expire but for the one that 
   await tickAfter(2);
   expect(cloud.sizeOf()).toBe(1);
   await tickAfter(24);
-  // The timer has looked for drift under its own role, and has nothing to tell.
-  expect(await keysOf(cloud)).toContain("drift/shop");
-  expect(cloud.told).toEqual([]);
   expect((await cloud.http("GET", "/v1/specs/shop/runs")).body.runs).toHaveLength(3);
   await tickAfter(25);
   const left = (await keysOf(cloud)).filter((key) => /^(run|job|history|mark|watched)\//.test(key));

@@ -59,11 +59,6 @@ test("the doors' role has what doors call, and nothing that reaches a cluster", 
   expect(granted("Doors")).toEqual([...called, ...EVERY_FUNCTION].sort());
 });
 
-test("the timer's role has the steps' reads and none of their writes, and starts executions", () => {
-  const reads = granted("Steps").filter((action) => /^(?!ots)\w+:(Describe|List|Get|Check)/.test(action));
-  expect(granted("Timer")).toEqual([...reads, "fnf:StartExecution", ...EVERY_FUNCTION].sort());
-});
-
 test("the flows' role has their actions, on the functions that they name", () => {
   const flows = read("flows/run.yaml") + read("flows/probe.yaml");
   const actions = matches(flows, /Action: (\S+)/g).map((action) =>
