@@ -41,7 +41,9 @@ export function keeperOf(planning: Planning, { members, wanted }: Family): LiveP
         isForced(pool) ||
         (members.length > 1 && pool.state === "deleting") ||
         differences.some(({ change }) => change === "replace");
-      return { pool, mustGo, distance: differences.length + (mustGo ? 1000 : 0) };
+      // Stopping the old pool's auto scaling can wipe its type, which must not make it look as near as the new one.
+      const hasLostType = !!wanted.scaling_config?.type && !pool.values.scaling_config?.type;
+      return { pool, mustGo, distance: differences.length + Number(hasLostType) + (mustGo ? 1000 : 0) };
     })
     .sort((a, b) => a.distance - b.distance || direction * (a.pool.createdAt - b.pool.createdAt));
   return ranked.find(({ mustGo }) => !mustGo || goal === "sizes")?.pool;
