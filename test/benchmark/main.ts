@@ -1,0 +1,97 @@
+// npm run bench [-- --json]. docs/performance.md says what each figure counts.
+import { execFileSync } from "node:child_process";
+import { cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { dayLongWait, manySpecs } from "./limits.ts";
+import { CHARGES_MS } from "./metered-rig.ts";
+import { planCosts } from "./planning.ts";
+import { startUpCosts } from "./start-up.ts";
+import { timerCosts } from "./timer.ts";
+import { againstTerraform, tenPoolsRatio } from "./waiting.ts";
+
+const LIVES = 100;
+
+const largest = (rows, key) => Math.max(...rows.map((row) => row[key]));
+
+/** Each gives its figures, and its goals as upper limits. */
+const PARTS = {
+  async waiting() {
+    const figures = { ...(await againstTerraform(LIVES)), ten_pools_ratio: await tenPoolsRatio() };
+    const goals = {
+      lag_ratio: 0.25,
+      poll_ratio: 1,
+      lag_ratio_mispredicted: 0.5,
+      busy_share: 0.02,
+      ten_pools_ratio: 1.2,
+    };
+    return [figures, Object.entries(goals).map(([key, goal]) => [key, figures[key], goal])];
+  },
+
+  async limits() {
+    const [many, day] = [await manySpecs(200), await dayLongWait()];
+    return [
+      { many_specs: many, day_long_wait: day },
+      [
+        ["state entries a second, 200 specs", many.peak_entries_a_second, 100],
+        ["the same, once all have started", many.peak_entries_a_second_after_start, 100],
+        ["events in an execution, 24-hour wait", day.most_events, 5000],
+      ],
+    ];
+  },
+
+  async plan() {
+    const plan = await planCosts();
+    return [
+      { plan },
+      [
+        ["largest plan, CPU ms", largest(plan, "cpu_ms"), 2000],
+        ["largest plan, MB", largest(plan, "peak_mb"), 256],
+      ],
+    ];
+  },
+
+  async "start-up"() {
+    execFileSync("npm", ["run", "--silent", "build"], { stdio: ["ignore", "ignore", "inherit"] });
+    const rows = await startUpCosts();
+    const slowest = (isOne) => largest(rows.filter(isOne), "times_bare_node");
+    return [
+      { start_up: rows },
+      [
+        ["slowest cold start, times bare Node", slowest(({ bundle_kb }) => bundle_kb), 12],
+        ["--help and validate, times bare Node", slowest(({ name }) => name.startsWith("ackflow ")), 5],
+      ],
+    ];
+  },
+
+  timer: async () => [{ timer: await timerCosts() }, []],
+};
+
+const { values, positionals } = parseArgs({ options: { json: { type: "boolean" } }, allowPositionals: true });
+const unknown = positionals.find((name) => !Object.hasOwn(PARTS, name));
+if (unknown) {
+  console.error(`There is no part ${unknown}. The parts are: ${Object.keys(PARTS).join(", ")}.`);
+  process.exit(1);
+}
+
+const [results, goals] = [{}, []];
+for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
+  console.error(`measuring: ${name}`);
+  const [figures, limits] = await PARTS[name]();
+  Object.assign(results, figures);
+  goals.push(...limits.map(([figure, value, goal]) => ({ figure, value, goal, met: value <= goal })));
+}
+
+const machine = `${cpus().length} x ${cpus()[0]?.model}, Node ${process.version}`;
+const rounded = (_key, value) => (Number.isFinite(value) && !Number.isInteger(value) ? +value.toPrecision(3) : value);
+const text = JSON.stringify({ ...results, goals, assumed_ms: CHARGES_MS, machine }, rounded);
+if (values.json) console.log(text);
+else {
+  console.log("The baseline is a model of Terraform's waiters. Nothing here ran on the real cloud.");
+  for (const [key, value] of Object.entries(JSON.parse(text))) {
+    if (typeof value !== "object") console.log(`${key}: ${value}`);
+    else if (Object.keys(value).length > 0) {
+      console.log(`\n${key}`);
+      console.table(value);
+    }
+  }
+}

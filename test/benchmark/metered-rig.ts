@@ -1,0 +1,88 @@
+import { openRun } from "../../shared/runs/open.ts";
+import { runs } from "../../shared/runs/records.ts";
+import { parseRequest } from "../../shared/runs/request.ts";
+import { Rig } from "../simulation/rig.ts";
+
+/** Assumed, not measured: nobody has timed these on the real cloud. */
+export const CHARGES_MS = { cloudCall: 50, storeCall: 10, transition: 50, coldStart: 1000 };
+
+const emptyMeter = () => ({ cloudCalls: 0, polls: 0, storeCalls: 0, handlerMs: 0, coldStartMs: 0, entries: [] });
+
+/** A rig on which calls take virtual time, and are counted. */
+export class MeteredRig extends Rig {
+  meter = emptyMeter();
+  /** Resolves when CloudFlow lets an execution enter a state. */
+  admit = async () => {};
+
+  constructor(settings = {}) {
+    super(settings);
+    const { clock, engine, store, runtime } = this;
+    // A call takes effect half-way through its time.
+    const taking = async (ms, call) => {
+      await clock.sleep(ms / 2000);
+      return call().finally(() => clock.sleep(ms / 2000));
+    };
+    const chargedStore = Object.fromEntries(
+      ["get", "put", "delete", "range"].map((method) => [
+        method,
+        (...input) => {
+          this.meter.storeCalls++;
+          return taking(CHARGES_MS.storeCall, () => store[method](...input));
+        },
+      ]),
+    );
+    const chargedCloud = (isPoll) => ({
+      call: (...input) => {
+        this.meter.cloudCalls++;
+        this.meter.polls += Number(isPoll);
+        return taking(CHARGES_MS.cloudCall, () => runtime.cloud.call(...input));
+      },
+    });
+
+    const warm = new Set();
+    this.around = async (name, event, call) => {
+      const instance = `${event.run_id ?? event.input.run_id} ${name}`;
+      if (!warm.has(instance)) {
+        warm.add(instance);
+        this.meter.coldStartMs += CHARGES_MS.coldStart;
+        await clock.sleep(CHARGES_MS.coldStart / 1000);
+      }
+      const from = clock.now();
+      const output = await call({ ...runtime, store: chargedStore, cloud: chargedCloud(name === "ackflow-poll-task") });
+      this.meter.handlerMs += clock.now() - from;
+      return output;
+    };
+
+    // A copy, as a durable journal gives: else the engine finds its execution ended, and drops the last events.
+    this.journal.find = (_flow, name) => this.journal.executions.has(name) && { ...this.journal.executions.get(name) };
+    const step = engine.step.bind(engine);
+    engine.step = async (execution) => {
+      if (execution.position.wakeAt === undefined) {
+        this.meter.entries.push(clock.now());
+        await this.admit();
+        await clock.sleep(CHARGES_MS.transition / 1000);
+      }
+      return step(execution);
+    };
+  }
+
+  /** Carries a request to the end of its flow. A figure from a run that failed would mean nothing. */
+  async carryOut(request) {
+    const { id } = await openRun(this.runtime, parseRequest(request), { sealsPasswords: true });
+    await this.launch({ id });
+    const run = await runs.get(this.store, id);
+    if (run.status !== "succeeded") throw new Error(`${request.action} is ${run.status}: ${run.error?.message}`);
+    return run;
+  }
+
+  /** What one request cost, with the cloud tasks that it started. */
+  async measure(request) {
+    this.meter = emptyMeter();
+    const [startedAt, tasksBefore] = [this.clock.now(), Object.keys(this.world.tasks).length];
+    const run = await this.carryOut(request);
+    const tasks = Object.values(this.world.tasks).slice(tasksBefore);
+    return { ...this.meter, run, tasks, startedAt, endedAt: this.clock.now() };
+  }
+}
+
+export const apply = (spec) => ({ action: "apply", spec });
