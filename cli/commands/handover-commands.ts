@@ -14,7 +14,12 @@ const region = like(REGION, "a region such as cn-hangzhou");
 
 /** The ways by which an existing cluster comes under a spec, and leaves it. */
 export function addHandoverCommands(program: Command): void {
-  withJson(program.command("import").description("write specs from another tool's records").command("terraform"))
+  const importing = program
+    .command("import")
+    .description("write specs from another tool's records")
+    .addHelpText("after", examples(["import terraform terraform.tfstate --out specs", "one spec for each cluster"]));
+
+  withJson(importing.command("terraform"))
     .description("write a spec for each cluster in a Terraform state or plan, without credentials or network")
     .argument("<file>", "a terraform.tfstate, or the output of `terraform show -json`; - for standard input")
     .requiredOption("--out <folder>", "where the specs go")

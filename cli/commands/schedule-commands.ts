@@ -2,7 +2,16 @@ import type { Command } from "commander";
 import { examples, withCloud, withJson } from "../options.ts";
 
 export function addScheduleCommands(program: Command): void {
-  const schedule = program.command("schedule").description("preview a spec's schedules, or act as their timer");
+  const schedule = program
+    .command("schedule")
+    .description("preview a spec's schedules, or act as their timer")
+    .addHelpText(
+      "after",
+      examples(
+        ["schedule preview shop.yaml", "the next 14 days"],
+        ["schedule tick", "start what is due; run it every minute"],
+      ),
+    );
 
   withJson(schedule.command("preview"))
     .description("draw the sizes that a spec's schedules ask for, without credentials or network")

@@ -33,6 +33,12 @@ test("a mix of changes goes in a safe order: settings before the nodes that shou
   ]);
 });
 
+test("a change to an empty pool speaks of no existing nodes", async () => {
+  const cloud = await started(shop(0));
+  const { operations } = await cloud.plan(shop(0, { user_data: "echo hi" }));
+  expect(operations[0].reason).toBe("changes in place; it has no nodes");
+});
+
 test("the plan says what each change does to nodes", async () => {
   const cloud = await started(shop(2));
   const reasonOf = async (more) =>

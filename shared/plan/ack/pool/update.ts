@@ -49,6 +49,7 @@ export function tagsToSend(live: Tags, set: Tags, unset: string[] = []): Tags {
 }
 
 function effectOnNodes({ pool, wanted }: Existing, differences: Pick<Difference, "path" | "change">[]): string {
+  if (pool.nodes.length === 0) return "it has no nodes";
   const nodes = count(pool.nodes.length, "existing node");
   const isPushed = ({ path }: { path: string }): boolean =>
     !!wanted.update_nodes && (path === "labels" || path === "taints");
