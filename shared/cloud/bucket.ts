@@ -1,4 +1,3 @@
-import OSS from "ali-oss";
 import type { CloudSettings } from "./client.ts";
 
 export interface BucketFile {
@@ -13,6 +12,8 @@ export async function readBucketFile(
   limit: number,
 ): Promise<BucketFile | undefined> {
   const { accessKeyId = "", accessKeySecret = "", securityToken } = await credentials();
+  // Only here, so that an event that is no bucket file does not pay for loading it.
+  const { default: OSS } = await import("ali-oss");
   const client = new OSS({
     accessKeyId,
     accessKeySecret,
