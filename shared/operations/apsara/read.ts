@@ -1,14 +1,12 @@
 import { ACK, STACK } from "../../cloud/apis.ts";
 import { allPages } from "../../cloud/pages.ts";
-import { tagMap } from "../../fields/collections.ts";
 import { type JsonObject, objectIn } from "../../fields/json.ts";
 import { decodeValues } from "../../fields/wire.ts";
 import type { InPool } from "../../plan/ack/actions.ts";
 import type { LiveStackCluster } from "../../plan/apsara/observed.ts";
 import { knownIds } from "../../plan/memory.ts";
 import { stackClusterRows } from "../../spec/apsara/cluster.ts";
-import { OWNER_TAG } from "../../spec/tags.ts";
-import type { ClusterReply } from "../ack/cluster/read.ts";
+import { basicsOf, type ClusterReply, oursAmong } from "../ack/cluster/read.ts";
 import type { Site } from "../contract.ts";
 
 export interface ReadStackCluster extends LiveStackCluster {
@@ -18,17 +16,10 @@ export interface ReadStackCluster extends LiveStackCluster {
 function toCluster(reply: ClusterReply): ReadStackCluster {
   const current_version = `${reply.current_version ?? ""}`.replace(/^v/, "") || undefined;
   const { tags: _tags, ...stackValues } = decodeValues(stackClusterRows, { ...reply, current_version });
-  const tags = tagMap.decode(reply.tags) ?? {};
   return {
+    ...basicsOf(reply),
     id: reply.cluster_id,
-    name: reply.name,
     state: reply.state?.trim() || "initial",
-    type: reply.cluster_type,
-    createdAt: Date.parse(reply.created ?? "") || 0,
-    owner: tags[OWNER_TAG],
-    tags,
-    vpcId: reply.vpc_id || undefined,
-    workerRole: reply.worker_ram_role_name,
     intranetUrl: objectIn(reply.master_url)?.intranet_api_server_endpoint as string | undefined,
     values: {},
     stackValues,
@@ -65,10 +56,7 @@ interface Found {
 
 export async function findClusters(site: Site, owner: string, name: string): Promise<Found> {
   const [listed, remembered] = [await listClusters(site), knownIds(site.memory, "cluster")];
-  const isRemembered = ({ id }: ReadStackCluster): number => Number(remembered.includes(id));
-  const ours = listed
-    .filter((one) => one.owner === owner || isRemembered(one))
-    .sort((a, b) => isRemembered(b) - isRemembered(a) || a.createdAt - b.createdAt);
+  const ours = oursAmong(listed, owner, remembered);
   return {
     ours,
     namesake: listed.find((one) => one.name === name && !ours.includes(one)),

@@ -54,19 +54,26 @@ function withMetadata(reply: ClusterReply): ClusterReply {
   };
 }
 
-export async function readCluster(site: Site, id: string): Promise<ReadCluster> {
-  const reply = withMetadata(await site.call<ClusterReply>(ACK.DescribeClusterDetail, { ids: [id] }));
+/** What the public cloud and Apsara Stack describe alike. */
+export function basicsOf(reply: ClusterReply): Omit<LiveCluster, "id" | "state" | "values"> {
   const tags = tagsOf(reply);
   return {
-    id,
     name: reply.name,
-    state: reply.state,
     type: reply.cluster_type,
     createdAt: Date.parse(reply.created ?? "") || 0,
     owner: tags[OWNER_TAG],
     tags,
     vpcId: reply.vpc_id || undefined,
     workerRole: reply.worker_ram_role_name,
+  };
+}
+
+export async function readCluster(site: Site, id: string): Promise<ReadCluster> {
+  const reply = withMetadata(await site.call<ClusterReply>(ACK.DescribeClusterDetail, { ids: [id] }));
+  return {
+    ...basicsOf(reply),
+    id,
+    state: reply.state,
     masterCount: getPath(reply, "control_plane_config.size") as number | undefined,
     values: decodeValues(clusterRowsOf(site.kind), reply),
     reply,
@@ -110,6 +117,18 @@ export async function listClusters(site: Site): Promise<ClusterReply[]> {
   return listed.filter(({ state }) => state !== "deleted");
 }
 
+/** Those with our tag, or remembered as ours. The one that counts is first. */
+export function oursAmong<Cluster extends LiveCluster>(
+  clusters: Cluster[],
+  owner: string,
+  remembered: string[],
+): Cluster[] {
+  const isRemembered = ({ id }: Cluster): number => Number(remembered.includes(id));
+  return clusters
+    .filter((one) => one.owner === owner || isRemembered(one))
+    .sort((a, b) => isRemembered(b) - isRemembered(a) || a.createdAt - b.createdAt);
+}
+
 /** The list has no tag filter, its name filter is fuzzy, and a cluster can be renamed: so all of it is read. */
 export async function findClusters(site: Site, owner: string, name: string): Promise<FoundClusters> {
   const listed = await listClusters(site);
@@ -120,10 +139,7 @@ export async function findClusters(site: Site, owner: string, name: string): Pro
   );
   const read = await readEach(ids, (id) => unlessNotFound(readCluster(site, id)));
   const living = read.filter((cluster): cluster is ReadCluster => !!cluster && cluster.state !== "deleted");
-  const isRemembered = ({ id }: ReadCluster): number => Number(remembered.includes(id));
-  const ours = living
-    .filter((one) => one.owner === owner || isRemembered(one))
-    .sort((a, b) => isRemembered(b) - isRemembered(a) || a.createdAt - b.createdAt);
+  const ours = oursAmong(living, owner, remembered);
   return { ours, namesake: living.find((one) => !ours.includes(one)), unfound: ids.filter((_, index) => !read[index]) };
 }
 
