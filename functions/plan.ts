@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { openFromConsole } from "../shared/runs/console.ts";
+import { finishStep } from "../shared/runs/finish-step.ts";
 import { planStep } from "../shared/runs/plan-step.ts";
 import { runStep, StepEvent } from "../shared/runs/step.ts";
 import { defineHandler } from "../shared/runtime/handler.ts";
@@ -9,7 +10,11 @@ const FirstCall = z.object({ input: z.unknown(), execution: StepEvent.shape.exec
 const StoredRun = z.strictObject({ run_id: StepEvent.shape.run_id });
 
 export const handler = defineHandler(z.union([StepEvent, FirstCall]), async (event, runtime) => {
-  if ("run_id" in event) return runStep(runtime, event, planStep);
+  if ("run_id" in event) {
+    const output = await runStep(runtime, event, planStep);
+    // Most runs end on a plan. Ending them here spares the wait for another function to start.
+    return output.next === "finish" ? finishStep(runtime, event) : output;
+  }
   const { input, execution } = event;
   const opened = StoredRun.safeParse(input).data?.run_id ?? (await openFromConsole(runtime, input, execution));
   if (typeof opened !== "string") return opened;

@@ -54,7 +54,8 @@ export function memoryStore() {
 export class MemoryJournal {
   executions = new Map();
   onEvents = (_events) => {};
-  find = (_flow, name) => this.executions.get(name);
+  /** A copy, as a durable journal gives: else the engine finds its execution ended, and drops the last events. */
+  find = (_flow, name) => this.executions.has(name) && { ...this.executions.get(name) };
   atomically = (work) => work();
 
   save(execution, events) {

@@ -54,17 +54,21 @@ export async function simulate(seed, { sabotage = undefined, trace = undefined }
   const lost = new Set();
   rig.around = async (name, { run_id, input }, call) => {
     const runId = run_id ?? input.run_id;
-    const runtime = { ...rig.runtime, cloud: cloudFor(runId) };
-    const [from, sabotaged] = [clock.now(), (faulty) => call(SABOTAGES[sabotage]?.(faulty, { runId, lost }) ?? faulty)];
+    const from = clock.now();
+    const log = (event, fields) => {
+      rig.runtime.log(event, fields);
+      if (event !== "step" || fields.note !== "succeeded") return;
+      // A handler that was frozen has proved what held before it froze.
+      if (clock.now() === from && !proven.has(runId)) checker.onSuccess(runId);
+      proven.add(runId);
+    };
+    const runtime = { ...rig.runtime, cloud: cloudFor(runId), log };
+    const sabotaged = (faulty) => call(SABOTAGES[sabotage]?.(faulty, { runId, lost }) ?? faulty);
     const output = await faults.around(runtime, sabotaged).catch((error) => {
       note(runId, name, "threw", error.message);
       throw error;
     });
     note(runId, name, output.next, output.note);
-    // A handler that was frozen has proved what held before it froze.
-    if (name === "ackflow-plan" && output.note === "succeeded" && clock.now() === from && !proven.has(runId))
-      checker.onSuccess(runId);
-    if (output.note === "succeeded") proven.add(runId);
     return output;
   };
   const proven = new Set();
