@@ -12,6 +12,10 @@ await build({
   format: "esm",
   platform: "node",
   target: "node20",
+  // Parsing is much of a short command's time, and is quicker on short, one-byte text.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  legalComments: "linked",
   external: ["@alicloud/*", "@darabonba/*", "better-sqlite3", "tablestore"],
   banner: {
     js: 'import { createRequire as createRequireForBundle } from "node:module"; const require = createRequireForBundle(import.meta.url);',
