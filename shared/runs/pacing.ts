@@ -11,7 +11,7 @@ const LONGEST_QUIET_SECONDS = 120;
  */
 export function pollPause(elapsedSeconds: number, expectedSeconds: number): number {
   const share = elapsedSeconds / expectedSeconds;
-  const gap = Math.sqrt(expectedSeconds) * Math.max(0.85 - share / 2, 0.33, share / 5);
+  const gap = Math.sqrt(expectedSeconds) * Math.max(1.1 - share * 0.7, 0.4, share / 4.5);
   const quiet = Math.min(expectedSeconds * QUIET_SHARE - elapsedSeconds, LONGEST_QUIET_SECONDS);
   return Math.min(Math.round(Math.max(gap, quiet, 1)), LONGEST_PAUSE_SECONDS);
 }

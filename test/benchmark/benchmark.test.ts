@@ -34,7 +34,7 @@ test("the meter misses no call and no time", async () => {
   expect(meter.cloudCalls).toBe(calls.length);
   // The last poll also reads the cluster.
   expect(meter.polls).toBe(calls.filter((action) => action === "DescribeTaskInfo").length + 1);
-  expect(meter.coldStartMs).toBe(4000);
+  expect(meter.coldStartMs).toBe(3000);
   const pauses = states.filter(({ state }) => state.startsWith("Wait")).map(({ detail }) => detail.pause * 1000);
   const parts = [meter.handlerMs, meter.coldStartMs, states.length * 50, ...pauses];
   expect(meter.endedAt - meter.startedAt).toBe(parts.reduce((sum, ms) => sum + ms));

@@ -3,6 +3,7 @@ import { managed } from "../support/specs.ts";
 import { borrowSdk } from "./borrow-sdk.ts";
 
 borrowSdk();
+const { manySpecs } = await import("./limits.ts");
 const { apply, MeteredRig } = await import("./metered-rig.ts");
 
 const cluster = (name) => apply(managed([], {}, { name }));
@@ -23,6 +24,12 @@ test("many runs at once take turns to poll, and a run that comes after them is n
   await rig.clock.sleep(240);
   const after = await rig.measure(cluster("last"));
   expect(after.polls).toBe(alone.polls);
+});
+
+test("one caller spaces its starts, which would together pass CloudFlow's 100 state entries a second", async () => {
+  const peakOf = async (hasOneCaller) => (await manySpecs(40, { hasOneCaller })).peak_entries_a_second;
+  expect(await peakOf(false)).toBeGreaterThan(100);
+  expect(await peakOf(true)).toBeLessThan(100);
 });
 
 test("a run goes on when it cannot record that it is polling", async () => {

@@ -1,3 +1,4 @@
+import { spacedStarts } from "../../shared/runtime/spaced-starts.ts";
 import { managed, pool } from "../support/specs.ts";
 import { apply, MeteredRig } from "./metered-rig.ts";
 
@@ -27,10 +28,14 @@ function limitEntries(rig) {
   return held;
 }
 
-/** Each spec is a new cluster with one pool, and all start in the same instant. */
-export async function manySpecs(count) {
+/**
+ * Each spec is a new cluster with one pool, and all are asked for in the same instant: by one command or tick, which
+ * spaces its starts, or each by a caller of its own.
+ */
+export async function manySpecs(count, { hasOneCaller }) {
   const rig = new MeteredRig({ spread: 0.3 });
   const held = limitEntries(rig);
+  if (hasOneCaller) rig.turnToStart = spacedStarts(rig.clock);
   const start = rig.clock.now();
   const specs = Array.from({ length: count }, (_, index) =>
     managed([pool("web", { desired_size: 2 })], {}, { name: `spec-${index}` }),
@@ -42,6 +47,7 @@ export async function manySpecs(count) {
   const rushEnd = Math.max(...creations.map(({ createdAt }) => createdAt)) + 5000;
   return {
     specs: count,
+    callers: hasOneCaller ? 1 : count,
     entries: entries.length,
     peak_entries_a_second: peakOf(entries),
     held_entries: held.length,

@@ -28,12 +28,14 @@ const PARTS = {
   },
 
   async limits() {
-    const [many, day] = [await manySpecs(200), await dayLongWait()];
+    const many = await manySpecs(200, { hasOneCaller: true });
+    const apart = await manySpecs(200, { hasOneCaller: false });
+    const day = await dayLongWait();
     return [
-      { many_specs: many, day_long_wait: day },
+      { many_specs: [many, apart], day_long_wait: day },
       [
-        ["state entries a second, 200 specs", many.peak_entries_a_second, 100],
-        ["the same, once all have started", many.peak_entries_a_second_after_start, 100],
+        ["state entries a second, 200 specs from one caller", many.peak_entries_a_second, 100],
+        ["the same from 200 callers", apart.peak_entries_a_second, 100],
         ["events in an execution, 24-hour wait", day.most_events, 5000],
       ],
     ];

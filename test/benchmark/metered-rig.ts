@@ -6,13 +6,23 @@ import { Rig } from "../simulation/rig.ts";
 /** Assumed, not measured: nobody has timed these on the real cloud. */
 export const CHARGES_MS = { cloudCall: 50, storeCall: 10, transition: 50, coldStart: 1000 };
 
-const emptyMeter = () => ({ cloudCalls: 0, polls: 0, storeCalls: 0, handlerMs: 0, coldStartMs: 0, entries: [] });
+const emptyMeter = () => ({
+  cloudCalls: 0,
+  polls: 0,
+  storeCalls: 0,
+  handlerMs: 0,
+  coldStartMs: 0,
+  calls: [],
+  entries: [],
+});
 
 /** A rig on which calls take virtual time, and are counted. */
 export class MeteredRig extends Rig {
   meter = emptyMeter();
   /** Resolves when CloudFlow lets an execution enter a state. */
   admit = async () => {};
+  /** Resolves when the door may start an execution. */
+  turnToStart = async () => {};
 
   constructor(settings = {}) {
     super(settings);
@@ -41,6 +51,7 @@ export class MeteredRig extends Rig {
 
     const warm = new Set();
     this.around = async (name, event, call) => {
+      const calledAt = clock.now();
       const instance = `${event.run_id ?? event.input.run_id} ${name}`;
       if (!warm.has(instance)) {
         warm.add(instance);
@@ -50,11 +61,10 @@ export class MeteredRig extends Rig {
       const from = clock.now();
       const output = await call({ ...runtime, store: chargedStore, cloud: chargedCloud(name === "ackflow-poll-task") });
       this.meter.handlerMs += clock.now() - from;
+      this.meter.calls.push({ from: calledAt, to: clock.now() });
       return output;
     };
 
-    // A copy, as a durable journal gives: else the engine finds its execution ended, and drops the last events.
-    this.journal.find = (_flow, name) => this.journal.executions.has(name) && { ...this.journal.executions.get(name) };
     const step = engine.step.bind(engine);
     engine.step = async (execution) => {
       if (execution.position.wakeAt === undefined) {
@@ -69,6 +79,7 @@ export class MeteredRig extends Rig {
   /** Carries a request to the end of its flow. A figure from a run that failed would mean nothing. */
   async carryOut(request) {
     const { id } = await openRun(this.runtime, parseRequest(request), { sealsPasswords: true });
+    await this.turnToStart();
     await this.launch({ id });
     const run = await runs.get(this.store, id);
     if (run.status !== "succeeded") throw new Error(`${request.action} is ${run.status}: ${run.error?.message}`);

@@ -15,15 +15,19 @@ const LIFE = {
   "cluster delete": { action: "destroy", name: "shop", approve: true },
 };
 
-const ADDS_NODES = ["pool create", "scale-out"];
+const overlapMs = (calls, start, end) =>
+  calls.reduce((total, { from, to }) => total + Math.max(Math.min(to, end) - Math.max(from, start), 0), 0);
 
-/** A row for each operation of each life. Times are in seconds. */
-async function liveThrough(lives, durationFactor) {
+/**
+ * A row for each operation of each life. Times are in seconds. As in the baseline's measurements, an operation has one
+ * duration: unless `settings` say otherwise, its nodes are Ready when its task ends.
+ */
+async function liveThrough(lives, settings = {}) {
   const rows = [];
   for (let seed = 1; seed <= lives; seed++) {
-    const rig = new MeteredRig({ seed, spread: SIGMA, durationFactor });
+    const rig = new MeteredRig({ seed, spread: SIGMA, joinSeconds: 0, ...settings });
     for (const [operation, request] of Object.entries(LIFE)) {
-      const { tasks, endedAt, polls, cloudCalls, handlerMs, coldStartMs } = await rig.measure(request);
+      const { tasks, endedAt, polls, cloudCalls, handlerMs, coldStartMs, calls } = await rig.measure(request);
       if (tasks.length !== 1) throw new Error(`${operation} started ${tasks.length} tasks`);
       const [{ createdAt, endsAt }] = tasks;
       const [wait, lag] = [(endsAt - createdAt) / 1000, (endedAt - endsAt) / 1000];
@@ -32,10 +36,10 @@ async function liveThrough(lives, durationFactor) {
         operation,
         wait,
         lag,
-        lagFromReady: lag - (ADDS_NODES.includes(operation) ? rig.world.settings.joinSeconds : 0),
         polls,
         calls: cloudCalls,
         busy: (handlerMs + coldStartMs) / 1000,
+        busyWhileWaiting: overlapMs(calls, createdAt, endsAt) / 1000,
         busyWarm: handlerMs / 1000,
         terraformLag: terraform.lag,
         terraformPolls: terraform.polls,
@@ -64,18 +68,22 @@ function meansOf(rows, operation) {
 }
 
 export async function againstTerraform(lives) {
-  const usual = await liveThrough(lives, 1);
-  const mispredicted = [await liveThrough(lives, 0.5), await liveThrough(lives, 2)];
+  const usual = await liveThrough(lives);
+  const lateReady = await liveThrough(lives, { joinSeconds: 10 });
+  const mispredicted = [
+    await liveThrough(lives, { durationFactor: 0.5 }),
+    await liveThrough(lives, { durationFactor: 2 }),
+  ];
   const worst = (ours, theirs) => Math.max(...mispredicted.map((rows) => ratio(rows, ours, theirs)));
   return {
     lag_ratio: ratio(usual, "lag", "terraformLag"),
-    lag_ratio_from_ready: ratio(usual, "lagFromReady", "terraformLag"),
+    lag_ratio_late_ready: ratio(lateReady, "lag", "terraformLag"),
     poll_ratio: ratio(usual, "polls", "terraformPolls"),
     all_calls_ratio: ratio(usual, "calls", "terraformCalls"),
     lag_ratio_mispredicted: worst("lag", "terraformLag"),
-    lag_ratio_mispredicted_from_ready: worst("lagFromReady", "terraformLag"),
     poll_ratio_mispredicted: worst("polls", "terraformPolls"),
     busy_share: ratio(usual, "busy", "wait"),
+    busy_share_while_waiting: ratio(usual, "busyWhileWaiting", "wait"),
     busy_share_warm: ratio(usual, "busyWarm", "wait"),
     operations: Object.keys(LIFE).map((operation) => meansOf(usual, operation)),
   };
