@@ -110,7 +110,12 @@ export async function simulate(seed, { sabotage = undefined, trace = undefined }
   const approve = () => (approves && random.chance(0.8)) || undefined;
   const asked = [{ action: "apply", spec: workload.spec(), approve: approve() }];
   await ask(asked[0]);
-  const apply = () => ({ action: "apply", spec: workload.spec(), approve: approve() });
+  const apply = () => {
+    const spec = workload.spec();
+    const name = spec.node_pools?.[0]?.node_pool_name;
+    const replace = /^[ab]$/.test(name) && random.chance(0.15) ? [name] : undefined;
+    return { action: "apply", spec, approve: approve(), replace };
+  };
   for (let left = 1 + random.below(5); left > 0; left--) {
     await clock.sleep(random.pick(0, 20, 200, 600, 1500));
     if (random.chance(0.3)) workload.meddle();
