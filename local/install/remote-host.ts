@@ -10,6 +10,7 @@ import { UserError } from "../../shared/runtime/user-error.ts";
 import { StoreError } from "../../shared/store/tablestore.ts";
 import type { SleepingClock } from "../engine/engine.ts";
 import { versionProblem } from "./connect.ts";
+import { spacedStarts } from "./spaced-starts.ts";
 
 const LOOK_MS = 2000;
 /** CloudFlow answers five reads a second for the whole account, so 75 followers fit in. */
@@ -23,6 +24,7 @@ export class RemoteHost {
   readonly runtime: ReturnType<typeof reconciling>;
   private readonly installation: Installation;
   private readonly clock: SleepingClock;
+  private readonly turnToStart = spacedStarts();
 
   constructor(installation: Installation, clock: SleepingClock) {
     this.installation = installation;
@@ -37,6 +39,7 @@ export class RemoteHost {
       const remedy = "Use the command line of that version, or deploy this one.";
       throw new UserError("VersionMismatch", `the installation ${problem}`, remedy);
     }
+    await this.turnToStart();
     const run = await startRun(this.runtime, request, door);
     // So that it does not queue behind a run that was stopped in the console.
     if (run.action !== "plan") await recentRuns(this.runtime, run.name, 10);

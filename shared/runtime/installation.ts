@@ -7,7 +7,6 @@ import type { Clock } from "./clock.ts";
 import type { Log, Runtime } from "./runtime.ts";
 import { readSealKey } from "./seal-key.ts";
 import { parseEnvironment, readSettings, type Settings } from "./settings.ts";
-import { spacedStarts } from "./spaced-starts.ts";
 import { createVault } from "./vault.ts";
 import { createNotifier } from "./webhooks.ts";
 
@@ -32,7 +31,6 @@ export function openInstallation(cloudSettings: CloudSettings, region: string, c
   const store = createTablestore(cloudSettings, region, instance);
   const flow = createFlowClient(cloud, region, `${installation}-run`);
   const flags = `--engine cloudflow${endpoint ? ` --sandbox ${endpoint.origin}` : ""}`;
-  const turnToStart = spacedStarts();
   let key: Buffer | undefined;
   const runtime: Runtime = {
     installation,
@@ -45,7 +43,6 @@ export function openInstallation(cloudSettings: CloudSettings, region: string, c
     async launch({ id, execution }) {
       // First, so that housekeeping starts the execution if the call below never does.
       await watchedRuns.create(store, id, id);
-      await turnToStart();
       await flow.start(execution, { run_id: id });
     },
   };

@@ -1,4 +1,4 @@
-import { spacedStarts } from "../../shared/runtime/spaced-starts.ts";
+import { spacedStarts } from "../../local/install/spaced-starts.ts";
 import { managed, pool } from "../support/specs.ts";
 import { apply, MeteredRig } from "./metered-rig.ts";
 
@@ -29,7 +29,7 @@ function limitEntries(rig) {
 }
 
 /**
- * Each spec is a new cluster with one pool, and all are asked for in the same instant: by one command or tick, which
+ * Each spec is a new cluster with one pool, and all are asked for in the same instant: by one command, which
  * spaces its starts, or each by a caller of its own.
  */
 export async function manySpecs(count, { hasOneCaller }) {

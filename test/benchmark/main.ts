@@ -34,7 +34,7 @@ const PARTS = {
     return [
       { many_specs: [many, apart], day_long_wait: day },
       [
-        ["state entries a second, 200 specs from one caller", many.peak_entries_a_second, 100],
+        ["state entries a second, 200 specs from one command", many.peak_entries_a_second, 100],
         ["the same from 200 callers", apart.peak_entries_a_second, 100],
         ["events in an execution, 24-hour wait", day.most_events, 5000],
       ],

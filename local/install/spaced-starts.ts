@@ -14,7 +14,7 @@ interface Stopwatch {
 const realTime: Stopwatch = { now: () => performance.now(), sleepUntil: (time) => sleep(time - performance.now()) };
 
 /**
- * For a tick or a command that starts many runs: gives a function that resolves when the next may start. The first
+ * For a command that starts many runs: gives a function that resolves when the next may start. The first
  * goes at once. No flow can own this wait, since it would have to enter states to get to it.
  */
 export function spacedStarts({ now, sleepUntil }: Stopwatch = realTime): () => Promise<void> {
