@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { JsonObject } from "./json.ts";
-import { quote } from "./report.ts";
+import { type Path, quote, type Report } from "./report.ts";
 import type { ValueType } from "./table.ts";
 
 interface Scalar<T> {
@@ -13,11 +13,21 @@ interface Scalar<T> {
   alsoAccepts?: JsonObject;
 }
 
+const TERRAFORM_EXPRESSION =
+  /\$\{(var|local|data|module|each|count|alicloud_\w+)\.|^(var|local|each)\.\w+$|^(data\.)?alicloud_\w+\.\w+|^(base64encode|file|filebase64|templatefile|jsonencode)\(/;
+
+/** Text takes anything, so what was copied from a .tf file would reach the cloud as it stands. */
+function noteExpression(input: unknown, path: Path, report: Report): void {
+  if (typeof input === "string" && TERRAFORM_EXPRESSION.test(input))
+    report.warn(path, "looks like a Terraform expression, and would be sent as it stands: write its value");
+}
+
 function scalar<T>({ label, convert, schema, alsoAccepts }: Scalar<T>): ValueType<T> {
   return {
     label,
     parse(input, path, report) {
       if (input === "") return undefined;
+      noteExpression(input, path, report);
       const result = schema.safeParse(convert(input));
       return result.success ? result.data : report.error(path, `expected ${label}, not ${quote(input)}`);
     },
@@ -99,6 +109,7 @@ export const secret: ValueType<string> = {
   label: "secret text",
   mask: "(secret)",
   parse(input, path, report) {
+    noteExpression(input, path, report);
     const value = toText(input);
     return typeof value === "string" ? value || undefined : report.error(path, "expected text");
   },
@@ -123,6 +134,7 @@ export const script: ValueType<string> = {
   empty: "",
   parse(input, path, report) {
     if (typeof input !== "string") return report.error(path, "expected a script as text");
+    noteExpression(input, path, report);
     // The base64 tool wraps its lines.
     const unwrapped = input.replace(/\r?\n/g, "");
     return unwrapped && isEncoded(unwrapped) ? unwrapped : Buffer.from(input).toString("base64");

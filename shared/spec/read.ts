@@ -3,7 +3,7 @@ import { isObject } from "../fields/json.ts";
 import { type Path, Report } from "../fields/report.ts";
 import { MAX_SPEC_BYTES } from "./limits.ts";
 import { topRows } from "./spec.ts";
-import { syntaxMessage } from "./typing-slips.ts";
+import { slipInWhole, syntaxMessage } from "./typing-slips.ts";
 import { documentsOf, type Inspection, inspect } from "./yaml-tree.ts";
 
 export interface SpecText {
@@ -78,6 +78,8 @@ export function readSpecText(saved: string): SpecText {
       return unreadable(inspection.problems.map(({ message, offset }) => ({ message, line: lineAt(offset) })));
     const input: unknown = document.toJS();
     if (input === null) return unreadable([{ message: "the file is empty, or holds only comments" }]);
+    const slip = slipInWhole(input);
+    if (slip) return unreadable([{ message: slip }]);
     if (isObject(input)) for (const key of templateKeys(document, inspection)) delete input[key];
     const offsetOf = locator(document);
     return { input, report: new Report((path) => lineAt(offsetOf(path))) };

@@ -55,6 +55,9 @@ export function checkSchedule(pool: PoolValues, path: Path, report: Report): voi
   if (/^Etc\/GMT[-+][1-9]/i.test(schedule.timezone ?? "")) {
     report.warn([...at, "timezone"], "has its sign reversed: Etc/GMT+8 is 8 hours behind UTC; name a place instead");
   }
+  if (pool.instance_charge_type === "PrePaid") {
+    report.warn(at, "saves nothing on a PrePaid pool: each rise buys subscriptions, and no fall releases them");
+  }
   checkFirings(schedule, [...at, "steps"], report);
   checkDays(schedule, at, report);
 }

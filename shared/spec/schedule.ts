@@ -47,16 +47,20 @@ function checkedText(label: string, faultOf: (value: string) => string | undefin
   };
 }
 
+export function isTimeZone(timeZone: string): boolean {
+  try {
+    new Intl.DateTimeFormat("en-US", { timeZone });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 const timezone = checkedText("an IANA time zone such as Asia/Shanghai", (timeZone) => {
   // Intl takes abbreviations too, and reads CST as Chicago.
   if (/^[a-z]{2}T$|^[-+]/i.test(timeZone) && !/^GMT$/i.test(timeZone))
     return "name a place, not an abbreviation or offset";
-  try {
-    new Intl.DateTimeFormat("en-US", { timeZone });
-    return undefined;
-  } catch {
-    return "there is no such zone";
-  }
+  return isTimeZone(timeZone) ? undefined : "there is no such zone";
 });
 
 /** Its firings are wall-clock times written as UTC: what a clock change does to them is the schedule's own rule. */

@@ -5,6 +5,8 @@ export const TOO_DEEP = `the spec is nested deeper than the limit of ${MAX_DEPTH
 
 const ODD_SPACE = "has a no-break or full-width space, as text from a web page does: type a plain space";
 const WIDE_COLON = "has a full-width colon (：): type a plain colon and a space";
+const TERRAFORM_BLOCK = /^\s*(resource|module|provider|terraform|variable|data|locals) .*\{/;
+const TERRAFORM_FILE = "this is a Terraform file: use `ackflow import terraform` on its state";
 
 /** What is wrong with a line that the parser stumbled over. */
 const SLIPS: [RegExp, string][] = [
@@ -13,10 +15,7 @@ const SLIPS: [RegExp, string][] = [
   [/^[^#]*[\u00a0\u3000]/, `this line ${ODD_SPACE}`],
   [/^[^:#]*：/, `this line ${WIDE_COLON}`],
   [/^\s*(- )?\w+ *= /, "this line is Terraform's syntax: write `argument: value`, or use `ackflow import terraform`"],
-  [
-    /^\s*(resource|module|provider|terraform) .*\{/,
-    "this is a Terraform file: use `ackflow import terraform` on its state",
-  ],
+  [TERRAFORM_BLOCK, TERRAFORM_FILE],
   [/^\s*(- )?\w+:[^\s/]/, "this line needs a space after its colon"],
 ];
 
@@ -32,6 +31,10 @@ export function syntaxMessage({ code, message }: YAMLError, line: string): strin
     (/password/i.test(line) ? "this password is not valid YAML: put it in quotes" : message)
   );
 }
+
+/** A Terraform file without a colon in it is valid YAML: one long text. */
+export const slipInWhole = (input: unknown): string | undefined =>
+  typeof input === "string" && TERRAFORM_BLOCK.test(input) ? TERRAFORM_FILE : undefined;
 
 export type Place = "key" | "value" | "flow item";
 

@@ -77,6 +77,34 @@ test.each([
   expect([errors, lines(warnings)]).toEqual([[], expect.arrayContaining([expect.stringContaining(words)])]);
 });
 
+const steps = [{ cron: "0 8 * * *", size: 2 }];
+
+test.each([
+  [shop(1, { key_name: "$".concat("{var.key}") }), "key_name: looks like a Terraform expression"],
+  [shop(1, { password: "var.password" }), "password: looks like a Terraform expression"],
+  [shop(1, { user_data: 'base64encode(file("init.sh"))' }), "user_data: looks like a Terraform expression"],
+  [shop(1, { security_group_ids: ["alicloud_security_group.web.id"] }), "looks like a Terraform expression"],
+  [shop(1, { spot_strategy: "Spot" }), "spot_strategy: is none of"],
+  [shop(1, { spot_strategy: "SpotAsPriceGo", instance_charge_type: "PrePaid" }), "only when instance_charge_type is"],
+  [shop(1, { instance_charge_type: "PrePaid", schedule: { timezone: "UTC", steps } }), "schedule: saves nothing"],
+  [shop(1, {}, { timezone: "Asia/Beijing" }), "timezone: is not an IANA time zone"],
+  [shop(1, {}, { maintenance_window: { enable: true, weekly_period: "Monday,Thu" } }), '"Thu" is none of'],
+  [shop(1, {}, { maintenance_window: { enable: true, duration: "3" } }), "duration: ACK documents whole hours"],
+])("spec %# is accepted, with a warning for what cannot be meant", (spec, words) => {
+  const { errors, warnings } = validateSpec(spec);
+  expect([errors, lines(warnings)]).toEqual([[], [expect.stringContaining(words)]]);
+});
+
+test("a shell variable is no Terraform expression, and a list of one bad id is not an empty list", () => {
+  expect(validateSpec(shop(1, { user_data: "echo $".concat("{HOME} > /var/x") })).warnings).toEqual([]);
+  expect(validateSpec(shop(1, { vswitch_ids: ["vpc-a"] })).warnings).toEqual([]);
+});
+
+test("a Terraform file that happens to be valid YAML is named as one", () => {
+  const { errors } = readSpecText('resource "alicloud_vpc" "a" {\n  name = "a"\n}\n').report;
+  expect(errors).toMatchObject([{ message: expect.stringContaining("this is a Terraform file") }]);
+});
+
 test("a password of the wrong type is not echoed", () => {
   expect(JSON.stringify(validateSpec(shop(1, { password: ["hunter2"] })).errors)).not.toContain("hunter2");
 });

@@ -1,6 +1,8 @@
-import type { Path, Report } from "../../fields/report.ts";
+import { type Path, quote, type Report } from "../../fields/report.ts";
 import type { Values } from "../../fields/table.ts";
+import { isTimeZone } from "../schedule.ts";
 import { checkTags } from "../tags.ts";
+import { splitCommas } from "../value-types.ts";
 import { compareVersions } from "../versions.ts";
 import type { dedicatedRows } from "./dedicated.ts";
 import type { managedRows } from "./managed.ts";
@@ -30,6 +32,8 @@ function checkCommon(cluster: ClusterValues, path: Path, report: Report): void {
     report.warn([...path, "pod_cidr"], "has no effect beside pod_vswitch_ids: pods take their addresses from those");
     delete cluster.pod_cidr;
   }
+  if (cluster.timezone && !isTimeZone(cluster.timezone))
+    report.warn([...path, "timezone"], "is not an IANA time zone such as Asia/Shanghai");
   const names = new Set<string | undefined>();
   for (const [index, { name }] of (cluster.addons ?? []).entries()) {
     if (name && names.has(name)) report.error([...path, "addons", index, "name"], `${name} is listed twice`);
@@ -40,8 +44,19 @@ function checkCommon(cluster: ClusterValues, path: Path, report: Report): void {
   }
 }
 
+const WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+
+function checkMaintenance({ maintenance_window: window }: ClusterValues, path: Path, report: Report): void {
+  const at = [...path, "maintenance_window"];
+  const day = splitCommas(window?.weekly_period ?? "").find((one) => !WEEKDAYS.includes(one));
+  if (day) report.warn([...at, "weekly_period"], `${quote(day)} is none of ${WEEKDAYS.join(", ")}`);
+  if (window?.duration && !/^([1-9]|1\d|2[0-4])h(0m)?(0s)?$/.test(window.duration))
+    report.warn([...at, "duration"], "ACK documents whole hours, from 1h to 24h");
+}
+
 export function checkManaged(cluster: ClusterValues, path: Path, report: Report): void {
   checkCommon(cluster, path, report);
+  checkMaintenance(cluster, path, report);
   if (cluster.vswitch_ids?.length === 0) delete cluster.vswitch_ids;
   if (!cluster.vswitch_ids && !cluster.zone_ids?.length && !report.hasErrorAt([...path, "vswitch_ids"])) {
     report.error([...path, "vswitch_ids"], "is required, with 1 to 5 vSwitches, unless zone_ids is given");

@@ -29,7 +29,8 @@ function moveEipSettings(pool: PoolValues, path: Path, report: Report): void {
 function dropEmptyLists(pool: PoolValues, path: Path, report: Report): void {
   for (const key of ["instance_types", "vswitch_ids", "security_group_ids"] as const) {
     if (pool[key]?.length !== 0 || (key === "instance_types" && pool.instance_patterns?.length)) continue;
-    report.warn([...path, key], "a pool cannot be without any, so the empty list is left out");
+    if (!report.hasErrorAt([...path, key]))
+      report.warn([...path, key], "a pool cannot be without any, so the empty list is left out");
     delete pool[key];
   }
 }
@@ -54,6 +55,16 @@ function checkSize(pool: PoolValues, path: Path, report: Report): void {
   }
 }
 
+const SPOT_STRATEGIES = ["NoSpot", "SpotWithPriceLimit", "SpotAsPriceGo"];
+
+/** Only warnings: the cloud may come to take more than its documents list. */
+function checkSpot({ spot_strategy = "NoSpot", instance_charge_type }: PoolValues, path: Path, report: Report): void {
+  const at = [...path, "spot_strategy"];
+  if (!SPOT_STRATEGIES.includes(spot_strategy)) report.warn(at, `is none of ${SPOT_STRATEGIES.join(", ")}`);
+  else if (spot_strategy !== "NoSpot" && instance_charge_type === "PrePaid")
+    report.warn(at, "takes effect only when instance_charge_type is PostPaid");
+}
+
 const COMPANIONS = [
   ["kms_encryption_context", "kms_encrypted_password"],
   ["format_disk", "instances"],
@@ -65,6 +76,7 @@ export function checkPool(pool: PoolValues, path: Path, report: Report): void {
   moveEipSettings(pool, path, report);
   dropEmptyLists(pool, path, report);
   checkSize(pool, path, report);
+  checkSpot(pool, path, report);
   checkTags(pool.tags, [...path, "tags"], report);
   for (const key of missingForCreation(pool)) {
     if (!report.hasErrorAt([...path, key])) report.warn([...path, key], "is needed to create the pool");
