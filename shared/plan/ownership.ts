@@ -29,7 +29,7 @@ export function mayClaim(
     plan.refuse(
       "NotOurs",
       path,
-      `${what} belongs to the installation of ${owner}; use that one, or apply with --take-over`,
+      `${what} belongs to the installation of ${owner}; use that one (--engine, ACKFLOW_INSTALLATION), or apply with --take-over`,
     );
   } else {
     plan.refuse("NotOurs", path, `${what} belongs to the spec ${owner}; choose another name`);

@@ -11,7 +11,12 @@ import { endOf, enter, type StepEvent, type StepOutput } from "./step.ts";
 /** A run that ends half-way still says what exists. */
 async function idsSoFar(runtime: Runtime, name: string): Promise<JsonObject> {
   const memory = await recall(runtime, name);
-  const pools = knownIds(memory, "pool").map((id) => [memory.known[id]?.name, { node_pool_id: id }]);
+  const pools = new Map<string | undefined, JsonObject>();
+  for (const id of knownIds(memory, "pool")) {
+    const name = memory.known[id]?.name;
+    // Half-way through a replacement two pools share a name, and the one known first still carries the load.
+    if (!pools.has(name)) pools.set(name, { node_pool_id: id });
+  }
   return { cluster_id: knownIds(memory, "cluster")[0], node_pools: Object.fromEntries(pools) };
 }
 

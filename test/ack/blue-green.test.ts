@@ -149,3 +149,47 @@ test("half-way through a forced replacement, scale resizes the new pool", async 
     expect.stringContaining("half-way"),
   ]);
 });
+
+/** A forced replacement whose new pool got one of its three nodes. */
+async function soldOut() {
+  const [cloud, watch] = await started();
+  cloud.world.settings.stock = { "ecs.g8i.xlarge": 1 };
+  const failed = await cloud.request(apply(ofType("ecs.g8i.xlarge"), { replace: ["web"] }));
+  expect([failed.status, failed.outputs.node_pools.web.node_pool_id]).toEqual(["failed", watch.oldId]);
+  return [cloud, watch];
+}
+const ofType = (type) => shop(3, { ...batched, instance_types: [type] });
+
+test.each(["ecs.g7.xlarge", "ecs.c7.xlarge"])(
+  "after a stock-out, --replace with %s takes the old pool away",
+  async (type) => {
+    const [cloud, watch] = await soldOut();
+    await cloud.apply(ofType(type), { replace: ["web"] });
+    expectOnePool(cloud, watch, true);
+  },
+);
+
+test("after a stock-out, a plan without --replace says that it goes back", async () => {
+  const [cloud, watch] = await soldOut();
+  const { error, warnings } = await cloud.tryApply(ofType("ecs.c7.xlarge"));
+  expect(error.message).toContain("abandon the replacement of pool web");
+  expect(warnings.map(({ message }) => message)).toEqual([expect.stringMatching(`${watch.oldId}.*--replace web`)]);
+  await cloud.apply(ofType("ecs.c7.xlarge"));
+  expectOnePool(cloud, watch, false);
+});
+
+test("a plan warns that the new pool would have no login", async () => {
+  const [cloud] = await started(shop(3, { password: "Example-Passw0rd" }));
+  const warningsOf = async (more) => (await cloud.plan(shop(3, more), { replace: ["web"] })).warnings;
+  expect(await warningsOf({ key_name: undefined })).toMatchObject([{ message: expect.stringContaining("password") }]);
+  expect(await warningsOf({ password: "Example-Passw0rd" })).toEqual([]);
+});
+
+test("a plan that changes only the instance type says how to reach present nodes, and checks the stock", async () => {
+  const [cloud] = await started(blue, { stock: { "ecs.g8i.xlarge": 0 } });
+  const { operations, warnings } = await cloud.plan(ofType("ecs.g8i.xlarge"));
+  expect([operations[0].reason, warnings[0].message]).toEqual([
+    expect.stringContaining("--replace web"),
+    expect.stringContaining("no stock of ecs.g8i.xlarge"),
+  ]);
+});

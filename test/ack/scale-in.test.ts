@@ -62,7 +62,7 @@ describe.each(DISTURBANCES)("%s", (_name, carryOut) => {
     cloud.world.settings.undrainable = [nodes[3]];
     const { status, error } = await carryOut(cloud, apply(spec));
     expect([status, error.code, idsOf(cloud.pool().nodes)]).toEqual(["failed", "DrainNodeFailed", nodes.slice(3)]);
-    expect(error.message).toMatch(new RegExp(`${nodes[3]}.*disruption budget`));
+    expect(error.message).toMatch(new RegExp(`${nodes[3]}.*disruption budget.*now has ${nodes.length - 3} node`));
     cloud.world.settings.undrainable = [];
     await cloud.apply(spec);
     expect([cloud.pool().nodes, cloud.undrained]).toEqual([[], []]);

@@ -14,6 +14,8 @@ interface Growth {
   path: string;
   adds: number;
   isNewPool: boolean;
+  /** Its next nodes will be of other types, which is worth a look at the stock even if none come now. */
+  isRetyped: boolean;
   values: PoolValues;
 }
 
@@ -31,15 +33,17 @@ interface StockReply {
 function growthsOf({ spec, sizes }: AckInput, { pools }: Observation, plan: Plan): Growth[] {
   const { operations } = plan;
   return spec.node_pools.flatMap((wanted, index) => {
-    const actions = operations
-      .filter(({ lane }) => lane === `pool ${wanted.node_pool_name}`)
-      .map(({ action }) => action);
+    const own = operations.filter(({ lane }) => lane === `pool ${wanted.node_pool_name}`);
+    const actions = own.map(({ action }) => action);
+    const isRetyped = own.some(
+      ({ action, changes }) => action === "update-pool" && changes?.some(({ path }) => path === "instance_types"),
+    );
     const live = pools.find((pool) => wantedOf([wanted], pool));
     const [have, isNewPool] = [live?.nodes.length ?? 0, actions.includes("create-pool")];
     const size = ofPool(sizes, wanted.node_pool_name)?.size ?? have;
     const adds = isNewPool ? size : actions.includes("resize-pool") ? Math.max(size - have, 0) : 0;
-    return adds > 0 || isNewPool
-      ? [{ path: `node_pools[${index}]`, adds, isNewPool, values: { ...live?.values, ...wanted } }]
+    return adds > 0 || isNewPool || isRetyped
+      ? [{ path: `node_pools[${index}]`, adds, isNewPool, isRetyped, values: { ...live?.values, ...wanted } }]
       : [];
   });
 }
@@ -66,7 +70,7 @@ async function checkCapacity(site: Site, growths: Growth[], plan: Plan): Promise
   const vSwitchOf = once((id) => readVSwitch(site, id));
   const stockOf = once((query) => zonesWithStock(site, query));
   await readEach(
-    growths.filter(({ adds }) => adds > 0),
+    growths.filter(({ adds, isRetyped }) => adds > 0 || isRetyped),
     async ({ path, adds, values }) => {
       const { vswitch_ids: ids = [], instance_types: types = [], instance_charge_type, spot_strategy } = values;
       const read = await Promise.all(ids.map(vSwitchOf));

@@ -29,13 +29,17 @@ async function readForDraft(site: Site, input: AckInput, observed: Observation, 
   // A new pool inherits from the one that it replaces, and the list lacks some settings.
   const replacing = new Set(
     operations
-      .filter(({ effects }) => effects?.some((effect) => effect.startsWith("replace pool")))
+      .filter(({ effects }) => effects?.some((effect) => /^(replace|abandon the replacement of) pool/.test(effect)))
       .map(({ lane }) => lane),
   );
   await readEach(
     observed.pools.filter(({ specName }) => replacing.has(poolSubject(specName).lane)),
     async (pool) => {
-      pool.values = (await readPool(site, { clusterId: observed.cluster?.id as string, poolId: pool.id })).values;
+      const { values, hasPassword } = await readPool(site, {
+        clusterId: observed.cluster?.id as string,
+        poolId: pool.id,
+      });
+      Object.assign(pool, { values, hasPassword });
     },
   );
   if (has("delete-cluster") && observed.cluster && observed.cluster.state !== "deleting") {

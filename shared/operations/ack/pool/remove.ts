@@ -1,6 +1,6 @@
 import { ACK } from "../../../cloud/apis.ts";
 import type { AckParams } from "../../../plan/ack/actions.ts";
-import { some } from "../../../plan/phrases.ts";
+import { count, some } from "../../../plan/phrases.ts";
 import type { Performer } from "../../contract.ts";
 import { failed, followTask, settling, write } from "../tasks.ts";
 import { busyPool, readNodes, readPool } from "./read.ts";
@@ -50,10 +50,14 @@ export const removeNodes: Performer<AckParams["remove-nodes"]> = {
       const stuck = failed("NodesNotRemoved", `still in the pool after the task succeeded: ${some(remaining, 20)}`);
       return settling(site, receipt, "stillListedAt", "waiting for the node list") ?? stuck;
     });
-    if (outcome.state !== "failed" || params.ids.some((id) => outcome.failure.message.includes(id))) return outcome;
-    return {
-      ...outcome,
-      failure: { ...outcome.failure, message: `removing ${some(params.ids, 20)}: ${outcome.failure.message}` },
-    };
+    if (outcome.state !== "failed") return outcome;
+    const { message } = outcome.failure;
+    const which = params.ids.some((id) => message.includes(id)) ? "" : `removing ${some(params.ids, 20)}: `;
+    // A batch can fail half-way. Not knowing the count is no reason to hold back the failure.
+    const left = await readPool(site, params).then(
+      ({ totalNodes }) => `; the pool now has ${count(totalNodes, "node")}`,
+      () => "",
+    );
+    return { ...outcome, failure: { ...outcome.failure, message: `${which}${message}${left}` } };
   },
 };

@@ -21,7 +21,11 @@ export interface Family {
   path: string;
 }
 
+const hasPassingName = (pool: LivePool): boolean => pool.name !== pool.specName;
+
 const effectOf = (pool: LivePool): string => `replace pool ${pool.specName}: drain and delete ${pool.id}`;
+const undoingOf = (pool: LivePool): string =>
+  `abandon the replacement of pool ${pool.specName}: drain and delete the new pool ${pool.id}`;
 
 /**
  * The member that stays: the one that is nearest to the spec, of those that can be brought to it. Nothing else is
@@ -29,11 +33,13 @@ const effectOf = (pool: LivePool): string => `replace pool ${pool.specName}: dra
  */
 export function keeperOf(planning: Planning, { members, wanted }: Family): LivePool | undefined {
   const { goal, replace, approved } = planning.input;
+  const isAsked = !!replace?.includes(wanted.node_pool_name);
+  const oldest = members.reduce((a, b) => (b.createdAt < a.createdAt ? b : a));
   // The pool that a forced replacement made is not among the approved effects, so it is not replaced in turn.
   const isForced = (pool: LivePool): boolean =>
-    members.length === 1 && !!replace?.includes(wanted.node_pool_name) && (approved?.includes(effectOf(pool)) ?? true);
+    isAsked && pool === oldest && (goal === "sizes" || (approved?.includes(effectOf(pool)) ?? true));
   // A spec that fits both alike is the earlier one, unless it comes with the request to replace.
-  const direction = replace?.includes(wanted.node_pool_name) ? -1 : 1;
+  const direction = isAsked ? -1 : 1;
   const ranked = members
     .map((pool) => {
       const differences = poolDifferences(planning, pool, wanted).filter(({ key }) => key !== "node_pool_name");
@@ -107,6 +113,8 @@ function successor(planning: Planning, family: Family): Operation {
       `the new pool keeps a minimum of ${size.size} nodes; write scaling_config.min_size to lower it`,
     );
   }
+  if (old.hasPassword && !wanted.key_name && !wanted.password && !wanted.kms_encrypted_password)
+    planning.plan.warn(path, "the new pool cannot inherit the old one's password; write key_name or a password");
   const passingName = `${wanted.node_pool_name.slice(0, 54)}-${fingerprint(members.map(({ id }) => id).sort(), 6)}`;
   const cause =
     causes.length > 0 ? `${some(causes.map((one) => one.path))} needs a new pool` : "a replacement was asked for";
@@ -139,7 +147,7 @@ export function replacement(planning: Planning, family: Family, keeper: LivePool
       wanted.scaling_config ?? members.map(({ values }) => values.scaling_config).find((one) => one?.enable);
     const size = takeOverSize(planning, family, scaling);
     // ACK takes these only once a pool exists, so they are inherited here.
-    const inherited = keeper.name === keeper.specName ? undefined : retiring[0]?.values.containerd_config;
+    const inherited = hasPassingName(keeper) ? retiring[0]?.values.containerd_config : undefined;
     const containerd_config = inherited ? { ...inherited, ...wanted.containerd_config } : wanted.containerd_config;
     preparation = [
       ...updateOperations(planning, { cluster, pool: keeper, wanted: { ...wanted, containerd_config }, path }, false),
@@ -155,14 +163,22 @@ export function replacement(planning: Planning, family: Family, keeper: LivePool
   } else {
     preparation = [successor(planning, family)];
   }
+  const name = wanted.node_pool_name;
+  const isGoingBack = keeper !== undefined && !hasPassingName(keeper) && retiring.every(hasPassingName);
+  if (isGoingBack)
+    planning.plan.warn(
+      path,
+      `goes back to the old pool ${keeper.id}, which keeps its nodes; to replace it after all, add --replace ${name}`,
+    );
   const how = {
     scaleIn: scaleInOf(wanted.scale_in),
     force: wanted.force_delete ?? false,
-    reason: "has been replaced",
+    reason: isGoingBack ? "was to replace the old pool, which stays" : "has been replaced",
     path,
   };
-  const removal = retiring.flatMap((pool) => retirement(planning, cluster, pool, { ...how, effect: effectOf(pool) }));
-  const name = wanted.node_pool_name;
+  const removal = retiring.flatMap((pool) =>
+    retirement(planning, cluster, pool, { ...how, effect: isGoingBack ? undoingOf(pool) : effectOf(pool) }),
+  );
   const rename = operation("update-pool", poolSubject(name), undefined, {
     reason: `the new pool takes the name ${name}`,
     phase: PHASE.shrink,

@@ -51,12 +51,17 @@ export function tagsToSend(live: Tags, set: Tags, unset: string[] = []): Tags {
 function effectOnNodes({ pool, wanted }: Existing, differences: Pick<Difference, "path" | "change">[]): string {
   if (pool.nodes.length === 0) return "it has no nodes";
   const nodes = count(pool.nodes.length, "existing node");
-  const isPushed = ({ path }: { path: string }): boolean =>
-    !!wanted.update_nodes && (path === "labels" || path === "taints");
+  const canBePushed = ({ path }: { path: string }): boolean => path === "labels" || path === "taints";
+  const isPushed = (one: { path: string }): boolean => !!wanted.update_nodes && canBePushed(one);
+  // Once the pool has the new labels there is no difference left to push, so the advice has to come now.
+  const waysToReach = [
+    ...(!wanted.update_nodes && differences.some(canBePushed) ? ["update_nodes: true relabels them"] : []),
+    `--replace ${pool.specName} renews them`,
+  ];
   const effects = [
     ...(differences.some(isPushed) ? [`labels and taints change on its ${nodes}`] : []),
     ...(differences.some((one) => one.change === "new-nodes" && !isPushed(one))
-      ? [`only new nodes get it, not its ${nodes}`]
+      ? [`only new nodes get it, not its ${nodes} (${waysToReach.join(", or ")})`]
       : []),
   ];
   return effects.join("; otherwise ") || "nodes are not touched";
