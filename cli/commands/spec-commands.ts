@@ -39,7 +39,7 @@ export function addSpecCommands(program: Command): void {
       examples(
         ["apply shop.yaml --rehearse", "on a simulated cloud"],
         ["apply shop.yaml", "on a terminal, shows the plan and asks"],
-        ["apply shop.yaml --approve DIGEST", "only if the plan is the one that was reviewed"],
+        ["apply shop.yaml --approve DIGEST", "only the reviewed spec, and no deletion beyond its plan"],
       ),
     )
     .action(async (files, options) => (await import("./apply.ts")).apply(files, options));

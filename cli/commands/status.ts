@@ -18,7 +18,7 @@ const runLines = (runs: RunBrief[]): string[] =>
       created_at.replace(/\.\d+/, ""),
       started_by ? `${action} (${started_by})` : action,
       status,
-      note ?? error?.message.slice(0, 100),
+      note ?? error?.message,
     ]),
   ]);
 

@@ -20,7 +20,7 @@ function setbackLines({ name, setback, timezone }: PoolStatus): string[] {
 
 export function poolLines(pools: PoolStatus[]): string[] {
   const rows = pools.map((pool) => [pool.name, pool.size ?? "-", setBy(pool), nextChange(pool)]);
-  return [...tableLines([["POOL", "SIZE", "SET BY", "NEXT CHANGE"], ...rows]), ...pools.flatMap(setbackLines)];
+  return [...tableLines([["POOL", "WANTED", "SET BY", "NEXT CHANGE"], ...rows]), ...pools.flatMap(setbackLines)];
 }
 
 export function freezeLine({ until, reason }: NonNullable<SpecStatus["freeze"]>, pools: PoolStatus[]): string {

@@ -14,7 +14,7 @@ export async function connect(target: Target, environment: Environment): Promise
   if (!found) {
     const remedy = target.isReal
       ? "Run `ackflow deploy`, or name another with ACKFLOW_INSTALLATION and ACKFLOW_REGION."
-      : "Start the sandbox with --deployed.";
+      : "Start the sandbox with --deployed, or run `ackflow deploy` with its --sandbox.";
     throw new UserError("NotDeployed", `there is no installation ${installation} in ${region}`, remedy);
   }
   const cloudSettings = { ...target.cloudSettings, environment: found.environmentVariables ?? {} };

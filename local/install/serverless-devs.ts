@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
+import { stripVTControlCharacters } from "node:util";
 import { parseDocument } from "yaml";
 import type { CloudSettings } from "../../shared/cloud/client.ts";
 import type { Environment } from "../../shared/runtime/settings.ts";
@@ -50,6 +51,8 @@ export async function runServerlessDevs(invocation: Invocation, ...commands: str
   // The components print each function's settings.
   const hidden = Object.entries(invocation.settings).flatMap(([name, value]) => (SECRET.test(name) ? [value] : []));
   const secrets = [...hidden, ...(cloudSettings.endpoint ? [] : [accessKeySecret, securityToken])];
+  const withoutSecrets = (line: string): string =>
+    secrets.reduce<string>((text, secret) => (secret ? text.replaceAll(secret, "(secret)") : text), line);
   const folder = mkdtempSync(join(tmpdir(), "ackflow-"));
   const env = {
     ...process.env,
@@ -68,9 +71,7 @@ export async function runServerlessDevs(invocation: Invocation, ...commands: str
         stdio: ["ignore", "pipe", "pipe"],
       });
       for (const input of [child.stdout, child.stderr]) {
-        createInterface({ input }).on("line", (line) =>
-          onLine(secrets.reduce<string>((text, secret) => (secret ? text.replaceAll(secret, "(secret)") : text), line)),
-        );
+        createInterface({ input }).on("line", (line) => onLine(withoutSecrets(stripVTControlCharacters(line))));
       }
       const [code] = await once(child, "close");
       if (code !== 0) {

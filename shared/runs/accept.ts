@@ -16,12 +16,15 @@ import { book } from "./timer/agenda.ts";
 import { DRIFT_PERIOD_MS } from "./timer/drift.ts";
 import { needsTimer } from "./timer/pulse.ts";
 
+function asksTheSame(job: Job, accepted: Accepted): boolean {
+  const ending = accepted.isForgotten ? "forget" : "destroy";
+  return accepted.isRetired ? job.action === ending : canonical(job.spec) === canonical(accepted.spec);
+}
+
 /** A request gives way to a later one that has been accepted, unless both ask for the same. */
 export function supersession(job: Job, accepted: Accepted | undefined): Verdict | undefined {
   if (!accepted || job.order >= accepted.order || job.action === "scale") return undefined;
-  const ending = accepted.isForgotten ? "forget" : "destroy";
-  const isSame = accepted.isRetired ? job.action === ending : canonical(job.spec) === canonical(accepted.spec);
-  return isSame
+  return asksTheSame(job, accepted)
     ? undefined
     : {
         status: "superseded",
@@ -38,6 +41,8 @@ export function missingApproval(run: Run, task: Task, plan: Plan): Verdict | und
   const digest = digestFor(task, plan);
   const unapproved = effectsOf(plan.operations).filter((effect) => !approved.includes(effect));
   if (typeof approve === "string" ? approve === digest : approve || unapproved.length === 0) return undefined;
+  // A retried job repeats the digest of a plan that it has carried out.
+  if (plan.operations.length === 0 && task.accepted && asksTheSame(task.job, task.accepted)) return undefined;
   const message =
     typeof approve === "string"
       ? "the plan is not the one that was approved"

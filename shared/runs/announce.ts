@@ -1,3 +1,5 @@
+import { some } from "../plan/phrases.ts";
+import type { Leftover } from "../plan/plan.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Run } from "./records.ts";
 import { viewOf } from "./views.ts";
@@ -8,16 +10,27 @@ export function nextRequest({ id, name, status, digest, error }: Run): object | 
   return error?.remedy?.includes("ackflow resume") ? { action: "resume", name } : undefined;
 }
 
+export function describeLeftovers(leftovers: Leftover[]): string {
+  const reasons = [...new Set(leftovers.map(({ why }) => why))];
+  const namesFor = (reason: string): string[] =>
+    leftovers.filter(({ why }) => why === reason).map(({ type, id }) => `${type} ${id}`);
+  return reasons.map((reason) => `${some(namesFor(reason), 20)} (${reason})`).join("; ");
+}
+
 /** Tells people how a run has ended. Whoever asks for a plan is reading it already, unless an event asked. */
 export async function announce({ notify }: Runtime, run: Run): Promise<void> {
-  const { id, name, action, status, error, eventId } = run;
-  if (run.isQuiet || (action === "plan" && !eventId)) return;
+  const { id, name, action, status, error, eventId, leftBehind } = run;
+  const left = leftBehind.length > 0 ? `; left behind: ${describeLeftovers(leftBehind)}` : "";
+  // The timer tells of its own failures, but nobody would hear of a bill that its success leaves.
+  const isQuiet = run.isQuiet && !(left && status === "succeeded");
+  if (isQuiet || (action === "plan" && !eventId)) return;
   const requestId = error?.request_id ? ` (request id ${error.request_id})` : "";
   const cause = error ? `: ${error.code}: ${error.message}${requestId}` : "";
   await notify({
     topic: status,
     name,
-    message: `${action} ${id}${cause}`,
+    message: `${action} ${id}${cause}${left}`,
+    isCostly: left ? true : undefined,
     next: error && (error.remedy ?? `For its runs: ackflow history ${name}`),
     data: { ...viewOf(run), event_id: eventId, next_request: nextRequest(run) },
   });

@@ -34,6 +34,6 @@ export async function openFromConsole(
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     const { code, message, remedy = "" } = error.failure;
-    return lastOutput("", false, `refused: ${code}: ${message} ${remedy}`.trim());
+    return lastOutput("", false, `refused: ${code}: ${message}${remedy && ` | ${remedy}`}`);
   }
 }

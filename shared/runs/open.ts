@@ -41,17 +41,21 @@ async function checkedSpec(
   return { spec, warnings };
 }
 
+const OTHER_ENGINE = "Each engine has its own records: for a deployed installation's, give --engine cloudflow.";
+
+export const unknownRun = (id: string): UserError =>
+  new UserError("UnknownRun", `there is no run ${id}`, `\`ackflow history NAME\` lists the runs. ${OTHER_ENGINE}`);
+
 export const unknownSpec = (name: string): UserError =>
   new UserError(
     "UnknownSpec",
     `no spec named ${name} has been applied here`,
-    "Apply its file first. That finds an existing cluster by its tag, and changes nothing that already matches.",
+    `${OTHER_ENGINE} Or apply its file: that finds its cluster by the tag, and changes nothing that already matches.`,
   );
 
 async function approval({ store }: Runtime, runId: string, approve: string | true): Promise<Draft> {
   const [run, job] = await Promise.all([runs.get(store, runId), jobs.get(store, runId)]);
-  if (!run || !job)
-    throw new UserError("UnknownRun", `there is no run ${runId}`, "`ackflow history NAME` lists the runs.");
+  if (!run || !job) throw unknownRun(runId);
   if (run.status !== "needs_approval")
     throw new UserError("NothingToApprove", `${runId} is ${run.status}, and needs no approval`);
   // It keeps its order, so that an approval given late does not undo a later spec.

@@ -100,7 +100,9 @@ function record(ledger: Held, intent: Intent, answer: Answer, now: number): void
       state: "intended",
       dueAt,
       receipt: undefined,
-      detail: `trying again after ${failure.code}`,
+      detail: hasTrouble(answer.error, "busy")
+        ? `waiting its turn, as the cloud is busy (${failure.code})`
+        : `trying again after ${failure.code}`,
     });
     failIfOverdue(ledger, intent, now);
   } else {

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import type { Finding } from "../fields/report.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { nextRequest } from "./announce.ts";
+import { describeFindings } from "../runtime/user-error.ts";
+import { describeLeftovers, nextRequest } from "./announce.ts";
 import { type Held, LeaseLost, leaseLost, releaseLease } from "./lease.ts";
 import { type Next, nextStep } from "./next.ts";
 import { hasEnded, type Run, runs, type Verdict } from "./records.ts";
@@ -49,16 +50,21 @@ export function lastOutput(runId: string, isSuccess: boolean, note: string): Ste
 }
 
 export function endOf(run: Run): StepOutput {
-  const { id, action, status, error, digest, operations = [], outputs } = run;
+  const { id, action, status, error, digest, operations = [], outputs, warnings } = run;
   const request = nextRequest(run);
   const planned = operations.map((one) => `${one.action} ${one.target} (${one.reason})`).join("; ");
   const isPlan = status === "needs_approval" || (action === "plan" && status === "succeeded");
+  const leftovers = isPlan ? operations.flatMap(({ leaves }) => leaves ?? []) : run.leftBehind;
   const parts = [
-    error ? `${status}: ${error.code}: ${error.message}${error.remedy ? ` ${error.remedy}` : ""}` : status,
+    error ? `${status}: ${error.code}: ${error.message}` : status,
+    // At the console, the next input stands for the command.
+    error?.remedy?.replace(/ ?To (go ahead|carry on): ackflow .*/, ""),
     error?.request_id && `request id: ${error.request_id}`,
     request && `next input: ${JSON.stringify(request)}`,
     outputs?.cluster_id && `cluster: ${outputs.cluster_id}`,
+    leftovers.length > 0 && `${isPlan ? "would leave" : "left"} behind: ${describeLeftovers(leftovers)}`,
     isPlan && `plan ${digest}: ${planned || "no changes"}`,
+    warnings.length > 0 && `warnings: ${describeFindings(warnings)}`,
   ];
   return lastOutput(id, status === "succeeded", parts.filter(Boolean).join(" | "));
 }

@@ -2,7 +2,8 @@ import type { Runtime } from "../runtime/runtime.ts";
 import { UserError } from "../runtime/user-error.ts";
 import { endRun } from "./finish-step.ts";
 import { recentRuns } from "./history.ts";
-import { hasEnded, type Run, runs } from "./records.ts";
+import { unknownRun, unknownSpec } from "./open.ts";
+import { acceptedSpecs, hasEnded, type Run, runs } from "./records.ts";
 
 /** Taking the lease away is what stops a run: without it, no further intent can be sent. */
 export function stopRun(runtime: Runtime, run: Run, why = "it was stopped"): Promise<Run> {
@@ -16,11 +17,13 @@ export function stopRun(runtime: Runtime, run: Run, why = "it was stopped"): Pro
 export async function stopRuns(runtime: Runtime, { name, run_id }: { name?: string; run_id?: string }): Promise<Run[]> {
   if (!name === !run_id) throw new UserError("InvalidRequest", "give either name or run_id");
   const named = run_id ? await runs.get(runtime.store, run_id) : undefined;
-  if (run_id && !named)
-    throw new UserError("UnknownRun", `there is no run ${run_id}`, "`ackflow history NAME` lists the runs.");
+  if (run_id && !named) throw unknownRun(run_id);
+  const found = named ? [named] : await recentRuns(runtime, name as string, 1000);
+  // "Nothing was running" after a slip in the name would leave the real run going.
+  if (name && found.length === 0 && !(await acceptedSpecs.get(runtime.store, name))) throw unknownSpec(name);
   const stopped: Run[] = [];
   // Newest first, so that no queued run starts when the one before it stops.
-  for (const run of named ? [named] : await recentRuns(runtime, name as string, 1000)) {
+  for (const run of found) {
     if (!hasEnded(run)) stopped.push(await stopRun(runtime, run));
   }
   return stopped;

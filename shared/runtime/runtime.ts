@@ -14,6 +14,8 @@ export interface Notice {
   message: string;
   /** The command or request to use next. */
   next?: string;
+  /** It tells of something that stays and is billed, so it is sent even as good news. */
+  isCostly?: boolean;
   /** For programs: the run's result, the id of the event that started it. */
   data?: Record<string, unknown>;
 }

@@ -66,6 +66,18 @@ test("the console's last output gives the plan, the cause, and what to paste nex
   expect(cloud.told[1].next).toMatch(/ackflow approve run-\w+ --approve \w+ --engine cloudflow/);
 });
 
+test("the console says what a destroy would leave behind, and what it left", async () => {
+  const cloud = await Deployed.start({ durationFactor: 0.1 });
+  await cloud.paste(apply(shop(1)));
+  const [node] = cloud.pool().nodes;
+  node.chargeType = "PrePaid";
+  const { note } = await cloud.paste({ action: "destroy", name: "shop" });
+  expect(note).toMatch(new RegExp(`would leave behind: .*${node.id}`));
+  expect(note).not.toContain("ackflow approve");
+  const done = await cloud.paste({ action: "destroy", name: "shop", approve: true });
+  expect(done.note).toMatch(new RegExp(`^succeeded.*left behind: .*${node.id}`));
+});
+
 describe("the HTTP API", () => {
   const document = JSON.parse(readFileSync("schema/openapi.json", "utf8"));
   const ajv = new Ajv({ validateFormats: false });

@@ -73,3 +73,13 @@ test("a bad setting is named, and its value is not quoted", () => {
     /^ACKFLOW_FEISHU_URL: expected an http or https address$/,
   );
 });
+
+test("good news is sent unasked only if something billed stays behind", async () => {
+  const { url, posts } = await listen();
+  const notify = notifier({ ACKFLOW_WEBHOOK_URL: url });
+  await notify({ topic: "succeeded", message: "fine" });
+  await notify({ topic: "succeeded", message: "costly", isCostly: true });
+  expect(posts.map(({ body }) => body)).toEqual([
+    { topic: "succeeded", message: "costly", installation: "prod", simulated: false },
+  ]);
+});

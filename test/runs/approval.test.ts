@@ -57,3 +57,16 @@ test("a run destroys nothing that appeared after its approval", async () => {
   expect(result).toMatchObject({ status: "failed", error: { code: "PlanChanged" } });
   expect(cloud.poolNames).toEqual(["late", "web"]);
 });
+
+test("an approved request that has been carried out can be repeated, and its digest approves nothing new", async () => {
+  const cloud = await Scenario.start();
+  await cloud.apply(shop(2));
+  const { digest } = await cloud.plan(managed());
+  await cloud.apply(managed(), { approve: digest });
+  expect((await cloud.apply(managed(), { approve: digest })).writes).toEqual([]);
+  expect((await cloud.tryApply(managed([], {}, { drift: "report" }), { approve: digest })).status).toBe(
+    "needs_approval",
+  );
+  await cloud.apply(shop(2));
+  expect(await cloud.tryApply(managed(), { approve: digest })).toMatchObject({ status: "needs_approval", writes: [] });
+});

@@ -137,3 +137,10 @@ test("the verdict of a step that woke after the run had moved on is dropped", as
   });
   expect([next, (await runs.get(runtime.store, id)).verdict]).toEqual(["plan", undefined]);
 });
+
+test("a stop of a misspelt name is refused, not answered with nothing running", async () => {
+  const cloud = await Scenario.start();
+  await cloud.apply(shop(0));
+  expect(await stopRuns(cloud.runtime, { name: "shop" })).toEqual([]);
+  await expect(stopRuns(cloud.runtime, { name: "shpo" })).rejects.toThrow("no spec named shpo");
+});

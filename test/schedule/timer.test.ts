@@ -175,3 +175,16 @@ test("an apply warns while no timer ticks", async () => {
   await timer.skipTo("11-02 07:00");
   expect(await warnings(officeShop())).toHaveLength(1);
 });
+
+test("a scheduled fall that leaves a subscription running is told of", async () => {
+  const timer = await Timer.start("11-02 19:00", officeShop());
+  for (const node of timer.scenario.pool().nodes) node.chargeType = "PrePaid";
+  await timer.until("11-02 20:20");
+  expect(timer.notices).toMatchObject([
+    {
+      topic: "succeeded",
+      isCostly: true,
+      message: expect.stringMatching(/left behind: ECS instance i-.*subscription/),
+    },
+  ]);
+});
