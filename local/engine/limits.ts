@@ -1,7 +1,7 @@
 import { FlowError } from "./errors.ts";
 
 /** CloudFlow's documented limits for Standard mode. */
-export const MAX_PAYLOAD_BYTES = 64 * 1024;
+const MAX_PAYLOAD_BYTES = 64 * 1024;
 export const MAX_EVENTS = 5000;
 export const [MIN_WAIT_SECONDS, MAX_WAIT_SECONDS] = [1, 300];
 export const NAME = /^[A-Za-z_][A-Za-z0-9_-]{0,127}$/;

@@ -91,7 +91,7 @@ function isAlive(id: number): boolean {
   }
 }
 
-export function installationName(otherwise: string): string {
+function installationName(otherwise: string): string {
   const name = process.env.ACKFLOW_INSTALLATION || otherwise;
   if (/^[a-z][a-z0-9-]{0,31}$/.test(name)) return name;
   throw new UserError("InvalidSetting", "ACKFLOW_INSTALLATION must be up to 32 lower-case letters, digits and hyphens");

@@ -6,7 +6,7 @@ import { hasEnded, type Run, runs } from "./records.ts";
 import { stopRun } from "./stop.ts";
 
 /** No handler hears of an execution that is stopped in the console or breaks down. This ends its run. */
-export async function reconcile({ runtime, flow }: Installation, run: Run): Promise<Run> {
+async function reconcile({ runtime, flow }: Installation, run: Run): Promise<Run> {
   if (hasEnded(run)) return run;
   const successor = run.successor ? await flow.describe(run.successor) : undefined;
   const [name, execution] = successor

@@ -37,7 +37,7 @@ const LONGEST_NOTE = 1000;
 /** Within 64 KiB, even if each character takes six bytes. */
 const LONGEST_LAST_NOTE = 10_000;
 
-export function stepOutput(runId: string, { next, pause = 1, note }: Next, successor = ""): StepOutput {
+function stepOutput(runId: string, { next, pause = 1, note }: Next, successor = ""): StepOutput {
   return { run_id: runId, next, pause, note: note.slice(0, LONGEST_NOTE), successor };
 }
 

@@ -66,7 +66,7 @@ export interface SpecStatus {
   runs: RunBrief[];
 }
 
-export const isoTime = (at: number | undefined): string | undefined =>
+const isoTime = (at: number | undefined): string | undefined =>
   at === undefined ? undefined : new Date(at).toISOString();
 
 export function briefOf(run: Run): RunBrief {

@@ -6,7 +6,7 @@ import type { Spec } from "../spec/spec.ts";
 import { DAY_MS, type Day, isoDate, wallTime, weekdayOf } from "./wall-clock.ts";
 
 /** How long before a year without holiday data people hear of it. */
-export const CALENDAR_NOTICE_MS = 30 * DAY_MS;
+const CALENDAR_NOTICE_MS = 30 * DAY_MS;
 
 // The package's data, not its functions: those read dates in the machine's zone, and answer for any year.
 const holidays: Record<string, string> = china.holidays;

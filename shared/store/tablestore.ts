@@ -6,7 +6,7 @@ import { CloudError } from "../cloud/errors.ts";
 import { UserError } from "../runtime/user-error.ts";
 import type { Store, Stored } from "./store.ts";
 
-export const TABLE = "records";
+const TABLE = "records";
 
 /** A column holds 2 MB and a write 4 MB, so a record is compressed and spread over two columns. */
 const COLUMN_BYTES = 1_900_000;

@@ -1,5 +1,5 @@
 /** The dotted path of every argument in a table, down to its leaves. */
-export const pathsInTable = (rows, prefix = "") =>
+const pathsInTable = (rows, prefix = "") =>
   Object.entries(rows).flatMap(([key, { type }]) =>
     type.members ? pathsInTable(type.members, `${prefix}${key}.`) : [prefix + key],
   );

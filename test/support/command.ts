@@ -13,7 +13,7 @@ export function scratchFolder() {
 }
 
 /** The child sees none of this machine's credentials or proxies. */
-export function startNode(args, environment) {
+function startNode(args, environment) {
   const child = spawn(process.execPath, args, {
     env: { PATH: process.env.PATH, ALIBABA_CLOUD_ECS_METADATA_DISABLED: "true", ...environment },
   });

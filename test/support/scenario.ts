@@ -16,7 +16,7 @@ import { createSqliteStore } from "../../shared/store/sqlite.ts";
 import { VirtualClock } from "./virtual-clock.ts";
 
 const READS = /^(Describe|List|Get|Check|Decrypt)/;
-export const isWrite = (action) => !READS.test(action);
+const isWrite = (action) => !READS.test(action);
 
 /** The real flows and handlers on the local engine, against the sandbox over HTTP, on a virtual clock. */
 export class Scenario {

@@ -19,7 +19,7 @@ export const membersOf = (model: Model): Map<string, Shape> =>
   new Map(Object.entries(model.names()).map(([property, wireName]) => [wireName, model.types()[property] as Shape]));
 
 /** The value as the server would read it. An unknown key or a wrong type is refused. */
-export function conform(value: unknown, shape: Shape, path: string): unknown {
+function conform(value: unknown, shape: Shape, path: string): unknown {
   if (value === null || shape === "any") return value;
   if (typeof shape === "string") {
     if (typeof value !== shape) throw invalid(`${path} must be a ${shape}`);

@@ -27,7 +27,7 @@ function toCluster(reply: ClusterReply): ReadStackCluster {
 }
 
 /** Whether a site describes a single cluster is not documented, so every page of its list is read. */
-export async function listClusters(site: Site): Promise<ReadStackCluster[]> {
+async function listClusters(site: Site): Promise<ReadStackCluster[]> {
   const replies = await allPages(
     async (page_number) => {
       type Reply = { clusters?: ClusterReply[]; page_info?: { total_count?: number } };
