@@ -100,3 +100,18 @@ test("a pool of the same name that is not ours is refused", async () => {
     writes: [],
   });
 });
+
+test("of two clusters with the spec's name, only one that is named by its id is adopted", async () => {
+  const cloud = await Scenario.start({ allowDuplicateNames: true });
+  for (const name of ["one", "two"]) {
+    await cloud.apply(managed([], {}, { name }));
+    await cloud.succeed({ action: "forget", name });
+  }
+  for (const cluster of cloud.clusters) cluster.fields.name = "shop";
+  expect(await cloud.tryApply(managed([], {}, { adopt: true }))).toMatchObject({
+    error: { code: "NotOurs", message: expect.stringContaining("adopt_cluster_id") },
+    writes: [],
+  });
+  const { id } = cloud.clusters[1];
+  expect((await cloud.apply(managed([], {}, { adopt: true, adopt_cluster_id: id }))).outputs.cluster_id).toBe(id);
+});

@@ -4,7 +4,14 @@ import { clusterNameOf } from "../../plan/ack/cluster/create.ts";
 import type { AckInput, LivePool, Observed } from "../../plan/ack/observed.ts";
 import type { PoolSpec } from "../../spec/pool/table.ts";
 import type { Site } from "../contract.ts";
-import { findClusters, type ReadCluster, readAddons, readCluster, withLogSettings } from "./cluster/read.ts";
+import {
+  findClusters,
+  locatedAmong,
+  type ReadCluster,
+  readAddons,
+  readCluster,
+  withLogSettings,
+} from "./cluster/read.ts";
 import { readCreatable, readUpgrades } from "./cluster/versions.ts";
 import { type ReadNode, readNodes, readPool, readPoolsOf } from "./pool/read.ts";
 
@@ -20,7 +27,7 @@ export const wantedOf = (pools: PoolSpec[], pool: LivePool): PoolSpec | undefine
 async function locate(
   site: Site,
   { spec, owner }: AckInput,
-): Promise<Pick<Observation, "cluster" | "duplicates" | "unfound">> {
+): Promise<Pick<Observation, "cluster" | "duplicates" | "namesakes" | "unfound">> {
   if (spec.cluster_id) {
     const cluster = await unlessNotFound(readCluster(site, spec.cluster_id));
     return {
@@ -29,8 +36,7 @@ async function locate(
       unfound: cluster ? [] : [spec.cluster_id],
     };
   }
-  const { ours, namesake, unfound } = await findClusters(site, owner, clusterNameOf(spec));
-  return { cluster: ours[0] ?? namesake, duplicates: ours.slice(1).map(({ id }) => id), unfound };
+  return locatedAmong(await findClusters(site, owner, clusterNameOf(spec)));
 }
 
 async function observePools(

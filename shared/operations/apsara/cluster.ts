@@ -27,12 +27,12 @@ function lessonOf({ values }: Creation, id: string): Lesson {
 
 /** Any trace of the cluster. Undefined means that there is none. */
 async function lookFor(site: Site, params: Creation): Promise<Outcome | undefined> {
-  const { ours, namesake } = await findClusters(site, params.owner, params.values.name);
+  const { ours, namesakes } = await findClusters(site, params.owner, params.values.name);
   const [found] = ours;
   if (found) return { state: "pending", receipt: { id: found.id }, lesson: lessonOf(params, found.id) };
-  if (namesake?.state === "initial" && !namesake.owner)
+  if (namesakes.some(({ state, owner }) => state === "initial" && !owner))
     return { state: "pending", detail: "a cluster of its name is appearing" };
-  return namesake && { state: "outdated", why: `${namesake.id} has taken its name` };
+  return namesakes[0] && { state: "outdated", why: `${namesakes[0].id} has taken its name` };
 }
 
 async function awaitCreated(site: Site, { values }: Creation, receipt: Receipt, clusterId: string): Promise<Outcome> {

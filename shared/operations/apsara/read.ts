@@ -6,7 +6,7 @@ import type { InPool } from "../../plan/ack/actions.ts";
 import type { LiveStackCluster } from "../../plan/apsara/observed.ts";
 import { knownIds } from "../../plan/memory.ts";
 import { stackClusterRows } from "../../spec/apsara/cluster.ts";
-import { basicsOf, type ClusterReply, oursAmong } from "../ack/cluster/read.ts";
+import { basicsOf, type ClusterReply, type FoundClusters, oursAmong } from "../ack/cluster/read.ts";
 import type { Site } from "../contract.ts";
 
 export interface ReadStackCluster extends LiveStackCluster {
@@ -47,19 +47,12 @@ async function listClusters(site: Site): Promise<ReadStackCluster[]> {
 export const readCluster = async (site: Site, id: string): Promise<ReadStackCluster | undefined> =>
   (await listClusters(site)).find((cluster) => cluster.id === id);
 
-interface Found {
-  /** With our tag, or remembered as ours. The one that counts is first. */
-  ours: ReadStackCluster[];
-  namesake?: ReadStackCluster;
-  unfound: string[];
-}
-
-export async function findClusters(site: Site, owner: string, name: string): Promise<Found> {
+export async function findClusters(site: Site, owner: string, name: string): Promise<FoundClusters<ReadStackCluster>> {
   const [listed, remembered] = [await listClusters(site), knownIds(site.memory, "cluster")];
   const ours = oursAmong(listed, owner, remembered);
   return {
     ours,
-    namesake: listed.find((one) => one.name === name && !ours.includes(one)),
+    namesakes: listed.filter((one) => one.name === name && !ours.includes(one)),
     unfound: remembered.filter((id) => !listed.some((one) => one.id === id)),
   };
 }

@@ -8,6 +8,7 @@ import { planStack } from "../../plan/apsara/planner.ts";
 import type { Plan, PlanInput } from "../../plan/plan.ts";
 import type { StackCluster } from "../../spec/apsara/cluster.ts";
 import { inPublicTerms } from "../../spec/apsara/pool.ts";
+import { locatedAmong } from "../ack/cluster/read.ts";
 import { wantedOf } from "../ack/observe.ts";
 import { placeNodes, type ReadNode, readInstances, readNodes, readPoolsOf } from "../ack/pool/read.ts";
 import { poolLookups } from "../ack/survey.ts";
@@ -23,13 +24,12 @@ async function locate(
   site: Site,
   { spec, owner }: AckInput,
   wanted?: StackCluster,
-): Promise<Pick<Observation, "cluster" | "duplicates" | "unfound">> {
+): Promise<Pick<Observation, "cluster" | "duplicates" | "namesakes" | "unfound">> {
   if (spec.cluster_id) {
     const cluster = await readCluster(site, spec.cluster_id);
     return { cluster, duplicates: [], unfound: cluster ? [] : [spec.cluster_id] };
   }
-  const { ours, namesake, unfound } = await findClusters(site, owner, stackNameOf(spec.name, wanted));
-  return { cluster: ours[0] ?? namesake, duplicates: ours.slice(1).map(({ id }) => id), unfound };
+  return locatedAmong(await findClusters(site, owner, stackNameOf(spec.name, wanted)));
 }
 
 async function observe(site: Site, input: AckInput, wanted?: StackCluster): Promise<Observation> {

@@ -67,6 +67,8 @@ export interface Observed {
   cluster?: LiveCluster;
   /** Further clusters with our tag. */
   duplicates: string[];
+  /** If none has our tag: all that have the wanted name. */
+  namesakes?: string[];
   /** Clusters that are listed or remembered, and yet were not found. */
   unfound: string[];
   pools: LivePool[];
@@ -86,3 +88,6 @@ export interface Planning {
   input: AckInput;
   observed: Observed;
 }
+
+/** The pool was made to replace another, and has not taken its name yet. */
+export const hasPassingName = (pool: LivePool): boolean => pool.name !== pool.specName;

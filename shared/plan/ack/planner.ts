@@ -1,13 +1,13 @@
 import { OWNER_TAG } from "../../spec/tags.ts";
 import { knownIds } from "../memory.ts";
 import { standingOf } from "../ownership.ts";
-import { some } from "../phrases.ts";
 import { Plan } from "../plan.ts";
 import { refuseUnusable } from "../unusable.ts";
 import { clusterSubject, operation } from "./actions.ts";
 import { planAddons } from "./cluster/addons.ts";
 import { CLUSTER_TYPES, planClusterCreation } from "./cluster/create.ts";
 import { planClusterDeletion, planFailedCluster } from "./cluster/delete.ts";
+import { checkIdentity } from "./cluster/identity.ts";
 import { planClusterUpdates } from "./cluster/update.ts";
 import { planUpgrade } from "./cluster/upgrade.ts";
 import type { AckInput, LiveCluster, Observed, Planning } from "./observed.ts";
@@ -88,13 +88,7 @@ function planWithCluster(planning: Planning, cluster: LiveCluster): void {
 export function planAck(input: AckInput, observed: Observed): Plan {
   const plan = new Plan();
   const planning = { plan, input, observed };
-  for (const id of observed.unfound) plan.doubts.push(`cluster ${id} was not found`);
-  if (observed.duplicates.length > 0) {
-    plan.warn(
-      "cluster",
-      `duplicate: ${some(observed.duplicates)} also has this spec's ownership tag and is costing money; delete it in the ACK console`,
-    );
-  }
+  checkIdentity(planning);
   if (observed.cluster) planWithCluster(planning, observed.cluster);
   else planWithoutCluster(planning);
   return plan;

@@ -1,10 +1,10 @@
 import { STACK_NAMES } from "../../spec/apsara/pool.ts";
 import { OWNER_TAG } from "../../spec/tags.ts";
 import { planClusterDeletion } from "../ack/cluster/delete.ts";
+import { checkIdentity } from "../ack/cluster/identity.ts";
 import { planNewPools, planPools } from "../ack/pool/pools.ts";
 import { knownIds } from "../memory.ts";
 import { standingOf } from "../ownership.ts";
-import { some } from "../phrases.ts";
 import { PHASE, Plan } from "../plan.ts";
 import { refuseUnusable } from "../unusable.ts";
 import { clusterOperation } from "./actions.ts";
@@ -92,12 +92,7 @@ function planWithCluster(planning: StackPlanning, cluster: LiveStackCluster): vo
 export function planStack(given: Omit<StackPlanning, "plan">): Plan {
   const planning = { ...given, plan: new Plan() };
   const { plan, observed } = planning;
-  for (const id of observed.unfound) plan.doubts.push(`cluster ${id} was not found`);
-  if (observed.duplicates.length > 0)
-    plan.warn(
-      "cluster",
-      `duplicate: ${some(observed.duplicates)} also has this spec's ownership tag; delete it in the console`,
-    );
+  checkIdentity(planning);
   if (observed.cluster) planWithCluster(planning, observed.cluster);
   else planWithoutCluster(planning);
   for (const operation of plan.operations) {

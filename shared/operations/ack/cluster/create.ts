@@ -57,12 +57,12 @@ async function vpcOf(site: Site, values: ClusterValues): Promise<string | undefi
 
 /** Any trace of the cluster. Undefined means that there is none. */
 async function lookFor(site: Site, params: Params): Promise<Outcome | undefined> {
-  const { ours, namesake, unfound } = await findClusters(site, params.owner, params.values.name);
+  const { ours, namesakes, unfound } = await findClusters(site, params.owner, params.values.name);
   const [found] = ours;
   if (found) return { state: "pending", receipt: { id: found.id }, lesson: lessonOf(site, params, found.id) };
-  const mayBeOurs = unfound.length > 0 || (namesake?.state === "initial" && !namesake.owner);
+  const mayBeOurs = unfound.length > 0 || namesakes.some(({ state, owner }) => state === "initial" && !owner);
   if (mayBeOurs) return { state: "pending", detail: "a cluster of its name is appearing" };
-  return namesake && { state: "outdated", why: `${namesake.id} has taken its name` };
+  return namesakes[0] && { state: "outdated", why: `${namesakes[0].id} has taken its name` };
 }
 
 /** With the reply lost, the cause is among the cluster's tasks. */

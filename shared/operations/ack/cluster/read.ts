@@ -6,7 +6,7 @@ import { getPath, type JsonObject, objectIn } from "../../../fields/json.ts";
 import { decodeValues } from "../../../fields/wire.ts";
 import { listedNamesOf } from "../../../plan/ack/cluster/addons.ts";
 import { clusterRowsOf } from "../../../plan/ack/cluster/create.ts";
-import type { LiveAddon, LiveCluster, LiveResource } from "../../../plan/ack/observed.ts";
+import type { LiveAddon, LiveCluster, LiveResource, Observed } from "../../../plan/ack/observed.ts";
 import { knownIds } from "../../../plan/memory.ts";
 import type { ClusterValues } from "../../../spec/cluster/rules.ts";
 import { OWNER_TAG } from "../../../spec/tags.ts";
@@ -93,12 +93,22 @@ export async function withLogSettings(site: Site, cluster: ReadCluster, wanted: 
   return { ...cluster, values: decodeValues(rows, { ...cluster.reply, control_plane_log: log, audit_log_config }) };
 }
 
-export interface FoundClusters {
+export interface FoundClusters<Cluster = ReadCluster> {
   /** With our tag, or remembered as ours. The one that counts is first. */
-  ours: ReadCluster[];
-  /** Has the wanted name, but not our tag. */
-  namesake?: ReadCluster;
+  ours: Cluster[];
+  /** With the wanted name, but not our tag. */
+  namesakes: Cluster[];
   unfound: string[];
+}
+
+export function locatedAmong<Cluster extends LiveCluster>({
+  ours,
+  namesakes,
+  unfound,
+}: FoundClusters<Cluster>): Pick<Observed, "duplicates" | "namesakes" | "unfound"> & { cluster?: Cluster } {
+  const idsOf = (clusters: Cluster[]): string[] => clusters.map(({ id }) => id);
+  const rivals = ours.length > 0 ? [] : idsOf(namesakes);
+  return { cluster: ours[0] ?? namesakes[0], duplicates: idsOf(ours.slice(1)), namesakes: rivals, unfound };
 }
 
 /** The region's clusters that have not been deleted. */
@@ -140,7 +150,11 @@ export async function findClusters(site: Site, owner: string, name: string): Pro
   const read = await readEach(ids, (id) => unlessNotFound(readCluster(site, id)));
   const living = read.filter((cluster): cluster is ReadCluster => !!cluster && cluster.state !== "deleted");
   const ours = oursAmong(living, owner, remembered);
-  return { ours, namesake: living.find((one) => !ours.includes(one)), unfound: ids.filter((_, index) => !read[index]) };
+  return {
+    ours,
+    namesakes: living.filter((one) => !ours.includes(one)),
+    unfound: ids.filter((_, index) => !read[index]),
+  };
 }
 
 export async function readAddons(
