@@ -14,7 +14,7 @@ async function idsSoFar(runtime: Runtime, name: string): Promise<JsonObject> {
   const pools = new Map<string | undefined, JsonObject>();
   for (const id of knownIds(memory, "pool")) {
     const name = memory.known[id]?.name;
-    // Half-way through a replacement two pools share a name, and the one known first still carries the load.
+    // Half-way through a replacement there are two, and the one known first has the name until it is deleted.
     if (!pools.has(name)) pools.set(name, { node_pool_id: id });
   }
   return { cluster_id: knownIds(memory, "cluster")[0], node_pools: Object.fromEntries(pools) };

@@ -166,6 +166,7 @@ test.each(["ecs.g7.xlarge", "ecs.c7.xlarge"])(
     const [cloud, watch] = await soldOut();
     await cloud.apply(ofType(type), { replace: ["web"] });
     expectOnePool(cloud, watch, true);
+    expect(cloud.pool().nodes.map((node) => node.type)).toEqual([type, type, type]);
   },
 );
 
@@ -192,4 +193,28 @@ test("a plan that changes only the instance type says how to reach present nodes
     expect.stringContaining("--replace web"),
     expect.stringContaining("no stock of ecs.g8i.xlarge"),
   ]);
+});
+
+test("when only the rename is left, the same request renames, with --replace and its first digest", async () => {
+  const [cloud] = await started();
+  const { digest } = await cloud.plan(blue, { replace: ["web"] });
+  const request = apply(blue, { replace: ["web"], approve: digest });
+  cloud.fault("ModifyClusterNodePool", "error", { status: 403, code: "Forbidden" });
+  expect((await cloud.request(request)).status).toBe("failed");
+  expect(actionsOf((await cloud.succeed(request)).writes)).toEqual(["ModifyClusterNodePool"]);
+  expect(await cloud.request(request)).toMatchObject({ status: "needs_approval", writes: [] });
+});
+
+test.each([
+  [{}, { replace: ["front"] }],
+  [{ soc_enabled: true }, {}],
+])("a pool is renamed and replaced at once, and a stock-out leaves it whole (%j, %j)", async (change, options) => {
+  const [cloud, watch] = await started();
+  const request = apply(managed([pool("front", { renamed_from: "web", ...change })]), options);
+  cloud.world.settings.stock = { "ecs.g7.xlarge": 1 };
+  for (const _ of [1, 2]) expect((await cloud.request(request)).error.code).toContain("NoStock");
+  cloud.world.settings.stock = {};
+  await cloud.succeed(request);
+  expect([cloud.poolNames, cloud.pool("front").nodes.length, watch.fewestReady]).toEqual([["front"], 3, 3]);
+  expect(cloud.pool("front").id).not.toBe(watch.oldId);
 });

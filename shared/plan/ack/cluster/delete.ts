@@ -5,7 +5,7 @@ import { leftoverOf } from "../../victims.ts";
 import { clusterSubject, operation } from "../actions.ts";
 import type { LiveCluster, Planning } from "../observed.ts";
 import { planNewPools } from "../pool/pools.ts";
-import { removals } from "../pool/removal.ts";
+import { doubtUnlisted, removals } from "../pool/removal.ts";
 import { planClusterCreation } from "./create.ts";
 
 function retainedResources({ input, observed }: Planning): Leftover[] {
@@ -68,6 +68,7 @@ export function planClusterDeletion(planning: Planning, cluster: LiveCluster): v
   const { plan, observed } = planning;
   if (cluster.values.deletion_protection) refuseProtected(planning, cluster);
   for (const pool of observed.pools) {
+    doubtUnlisted(plan, pool);
     const attached = pool.nodes.filter(({ origin }) => origin !== "pool");
     const victims = attached.map((node) => ({ node, why: "attached: it leaves before the cluster goes" }));
     // Pods have nowhere to go, and a disruption budget would hold the drain up for ever.

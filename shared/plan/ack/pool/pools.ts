@@ -4,10 +4,10 @@ import { OWNER_TAG } from "../../../spec/tags.ts";
 import { knownIds } from "../../memory.ts";
 import { mayClaim } from "../../ownership.ts";
 import { operation, poolSubject } from "../actions.ts";
-import type { LiveCluster, LivePool, Planning } from "../observed.ts";
+import { hasPassingName, type LiveCluster, type LivePool, type Planning } from "../observed.ts";
 import { attachment, detachment } from "./attach.ts";
 import { creation } from "./create.ts";
-import { inPool, retirement, subjectOf } from "./removal.ts";
+import { doubtUnlisted, inPool, retirement, subjectOf } from "./removal.ts";
 import { type Family, keeperOf, replacement } from "./replace.ts";
 import { sizeOperations } from "./size.ts";
 import { tagsToSend, updateOperations } from "./update.ts";
@@ -53,6 +53,7 @@ function planFamily(planning: Planning, family: Family): void {
     plan.add(...sizeOperations(planning, { ...existing, wanted: { scale_in: wanted.scale_in }, size }));
     return;
   }
+  if (wanted.instances) doubtUnlisted(plan, pool);
   const detached = detachment(planning, existing);
   // The size is what is left once attached instances have gone, and they go last.
   const isFixed = !(wanted.scaling_config ?? pool.values.scaling_config)?.enable;
@@ -91,7 +92,9 @@ function membersOf(
   const { plan, input, observed } = planning;
   const { node_pool_name: name, renamed_from: formerName } = wanted;
   const current = ours.filter(({ specName }) => specName === name);
-  const members = current.length > 0 ? current : ours.filter(({ specName }) => specName === formerName);
+  const former = ours.filter(({ specName }) => specName === formerName && specName !== name);
+  // A pool that is renamed and replaced at once keeps its former name until it goes.
+  const members = current.every(hasPassingName) ? [...former, ...current] : current;
   const stranger = observed.pools.find((pool) => pool.owner !== input.owner && pool.name === name);
   if (!stranger || members.some((pool) => pool.name === name)) return members;
   if (stranger.owner === undefined && stranger.state === "initial") {

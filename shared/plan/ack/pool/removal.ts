@@ -47,10 +47,19 @@ export function removals(
   });
 }
 
+const countsOf = ({ name, totalNodes, nodes }: LivePool): string =>
+  `pool ${name} counts ${totalNodes} nodes but lists ${nodes.length}`;
+
+/** The node list can trail an attachment. An instance that it lacks would be erased again, or go with the cluster. */
+export function doubtUnlisted(plan: Plan, pool: LivePool): void {
+  if (pool.totalNodes > pool.nodes.length) plan.doubts.push(countsOf(pool));
+}
+
 /** A node that never registered is counted and billed, but not listed: it can be neither chosen nor drained. */
-export function checkCount(plan: Plan, { name, state, totalNodes, nodes }: LivePool, path: string): void {
+export function checkCount(plan: Plan, pool: LivePool, path: string): void {
+  const { state, totalNodes, nodes } = pool;
   if (totalNodes === nodes.length) return;
-  const mismatch = `pool ${name} counts ${totalNodes} nodes but lists ${nodes.length}`;
+  const mismatch = countsOf(pool);
   (state === "scaling" ? plan.waits : plan.doubts).push(mismatch);
   if (totalNodes > nodes.length)
     plan.refuse(

@@ -7,7 +7,7 @@ import { OWNER_TAG, POOL_TAG } from "../../../spec/tags.ts";
 import { some } from "../../phrases.ts";
 import { changesOf, later, type Operation, PHASE } from "../../plan.ts";
 import { operation, poolSubject } from "../actions.ts";
-import type { LiveCluster, LivePool, Planning } from "../observed.ts";
+import { hasPassingName, type LiveCluster, type LivePool, type Planning } from "../observed.ts";
 import { creation } from "./create.ts";
 import { retirement } from "./removal.ts";
 import { sizeOperations } from "./size.ts";
@@ -21,8 +21,6 @@ export interface Family {
   path: string;
 }
 
-const hasPassingName = (pool: LivePool): boolean => pool.name !== pool.specName;
-
 const effectOf = (pool: LivePool): string => `replace pool ${pool.specName}: drain and delete ${pool.id}`;
 const undoingOf = (pool: LivePool): string =>
   `abandon the replacement of pool ${pool.specName}: drain and delete the new pool ${pool.id}`;
@@ -34,17 +32,19 @@ const undoingOf = (pool: LivePool): string =>
 export function keeperOf(planning: Planning, { members, wanted }: Family): LivePool | undefined {
   const { goal, replace, approved } = planning.input;
   const isAsked = !!replace?.includes(wanted.node_pool_name);
-  const oldest = members.reduce((a, b) => (b.createdAt < a.createdAt ? b : a));
-  // The pool that a forced replacement made is not among the approved effects, so it is not replaced in turn.
-  const isForced = (pool: LivePool): boolean =>
-    isAsked && pool === oldest && (goal === "sizes" || (approved?.includes(effectOf(pool)) ?? true));
+  // The pool that this run has made is not among the approved effects, so it is not replaced in turn.
+  const mayBeForced = (pool: LivePool): boolean =>
+    isAsked && (goal === "sizes" || (approved?.includes(effectOf(pool)) ?? true));
   // A spec that fits both alike is the earlier one, unless it comes with the request to replace.
   const direction = isAsked ? -1 : 1;
   const ranked = members
     .map((pool) => {
       const differences = poolDifferences(planning, pool, wanted).filter(({ key }) => key !== "node_pool_name");
+      // An earlier attempt's pool can finish the job, unless it has nodes that the spec has since outdated.
+      const hasOldNodes =
+        !hasPassingName(pool) || (pool.nodes.length > 0 && differences.some(({ change }) => change === "new-nodes"));
       const mustGo =
-        isForced(pool) ||
+        (hasOldNodes && mayBeForced(pool)) ||
         (members.length > 1 && pool.state === "deleting") ||
         differences.some(({ change }) => change === "replace");
       // Stopping the old pool's auto scaling can wipe its type, which must not make it look as near as the new one.

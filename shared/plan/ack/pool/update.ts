@@ -56,12 +56,12 @@ function effectOnNodes({ pool, wanted }: Existing, differences: Pick<Difference,
   // Once the pool has the new labels there is no difference left to push, so the advice has to come now.
   const waysToReach = [
     ...(!wanted.update_nodes && differences.some(canBePushed) ? ["update_nodes: true relabels them"] : []),
-    `--replace ${pool.specName} renews them`,
-  ];
+    ...(wanted.instances?.length ? [] : [`--replace ${wanted.node_pool_name} renews them`]),
+  ].join(", or ");
   const effects = [
     ...(differences.some(isPushed) ? [`labels and taints change on its ${nodes}`] : []),
     ...(differences.some((one) => one.change === "new-nodes" && !isPushed(one))
-      ? [`only new nodes get it, not its ${nodes} (${waysToReach.join(", or ")})`]
+      ? [`only new nodes get it, not its ${nodes}${waysToReach && ` (${waysToReach})`}`]
       : []),
   ];
   return effects.join("; otherwise ") || "nodes are not touched";
