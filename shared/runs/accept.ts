@@ -16,15 +16,12 @@ import { book } from "./timer/agenda.ts";
 import { DRIFT_PERIOD_MS } from "./timer/drift.ts";
 import { needsTimer } from "./timer/pulse.ts";
 
-function asksTheSame(job: Job, accepted: Accepted): boolean {
-  const ending = accepted.isForgotten ? "forget" : "destroy";
-  return accepted.isRetired ? job.action === ending : canonical(job.spec) === canonical(accepted.spec);
-}
-
 /** A request gives way to a later one that has been accepted, unless both ask for the same. */
 export function supersession(job: Job, accepted: Accepted | undefined): Verdict | undefined {
   if (!accepted || job.order >= accepted.order || job.action === "scale") return undefined;
-  return asksTheSame(job, accepted)
+  const ending = accepted.isForgotten ? "forget" : "destroy";
+  const isSame = accepted.isRetired ? job.action === ending : canonical(job.spec) === canonical(accepted.spec);
+  return isSame
     ? undefined
     : {
         status: "superseded",
@@ -35,14 +32,20 @@ export function supersession(job: Job, accepted: Accepted | undefined): Verdict 
 export const digestFor = ({ job, spec }: Task, plan: Plan): string =>
   digestOf(spec, goalOf(job), effectsOf(plan.operations));
 
+/** The effects that were approved before, if the request repeats their digest and the plan keeps within them. */
+export function repeatedApproval({ job, spec, accepted }: Task, plan: Plan): string[] | undefined {
+  const approved = accepted?.approved;
+  if (!approved || job.approve !== digestOf(spec, goalOf(job), approved)) return undefined;
+  return effectsOf(plan.operations).every((effect) => approved.includes(effect)) ? approved : undefined;
+}
+
 /** Undefined if the run may go ahead with this plan. */
 export function missingApproval(run: Run, task: Task, plan: Plan): Verdict | undefined {
   const { approve, approved = [] } = task.job;
   const digest = digestFor(task, plan);
   const unapproved = effectsOf(plan.operations).filter((effect) => !approved.includes(effect));
   if (typeof approve === "string" ? approve === digest : approve || unapproved.length === 0) return undefined;
-  // A retried job repeats the digest of a plan that it has carried out.
-  if (plan.operations.length === 0 && task.accepted && asksTheSame(task.job, task.accepted)) return undefined;
+  if (repeatedApproval(task, plan)) return undefined;
   const message =
     typeof approve === "string"
       ? "the plan is not the one that was approved"

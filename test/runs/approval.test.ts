@@ -63,7 +63,8 @@ test("an approved request that has been carried out can be repeated, and its dig
   await cloud.apply(shop(2));
   const { digest } = await cloud.plan(managed());
   await cloud.apply(managed(), { approve: digest });
-  expect((await cloud.apply(managed(), { approve: digest })).writes).toEqual([]);
+  for (const _ of [1, 2]) expect((await cloud.apply(managed(), { approve: digest })).writes).toEqual([]);
+  expect((await cloud.tryApply(managed(), { approve: "0123" })).status).toBe("needs_approval");
   expect((await cloud.tryApply(managed([], {}, { drift: "report" }), { approve: digest })).status).toBe(
     "needs_approval",
   );
