@@ -13,8 +13,9 @@ interface Scalar<T> {
   alsoAccepts?: JsonObject;
 }
 
+/** Without `local.x` and `data.x`, which label keys and scripts have too. */
 const TERRAFORM_EXPRESSION =
-  /\$\{(var|local|data|module|each|count|alicloud_\w+)\.|^(var|local|each)\.\w+$|^(data\.)?alicloud_\w+\.\w+|^(base64encode|file|filebase64|templatefile|jsonencode)\(/;
+  /\$\{(var|alicloud_\w+)\.|^\$\{[^}]+\}$|^var\.\w+$|^(data\.)?alicloud_\w+\.\w+|^(base64encode|file|filebase64|templatefile|jsonencode)\(/;
 
 /** Text takes anything, so what was copied from a .tf file would reach the cloud as it stands. */
 function noteExpression(input: unknown, path: Path, report: Report): void {

@@ -36,7 +36,8 @@ export interface Receipt {
 export type Outcome = { lesson?: Lesson } & (
   | { state: "done"; warning?: string }
   | { state: "pending"; detail?: string; receipt?: Receipt }
-  | { state: "failed"; failure: Failure }
+  /** `left` has the nodes that a removal took out before it failed. */
+  | { state: "failed"; failure: Failure; left?: string[] }
   /** No trace of the write. It is sent again only when that has held for the settling time. */
   | { state: "absent" }
   /** The cloud is no longer as the plan assumed. */

@@ -21,9 +21,8 @@ export function describeLeftovers(leftovers: Leftover[]): string {
 export async function announce({ notify }: Runtime, run: Run): Promise<void> {
   const { id, name, action, status, error, eventId, leftBehind } = run;
   const left = leftBehind.length > 0 ? `; left behind: ${describeLeftovers(leftBehind)}` : "";
-  // The timer tells of its own failures, but nobody would hear of a bill that its success leaves.
-  const isQuiet = run.isQuiet && !(left && status === "succeeded");
-  if (isQuiet || (action === "plan" && !eventId)) return;
+  // The timer tells only of a pool's first failure, so nobody would hear of a bill that its runs leave.
+  if ((run.isQuiet && !left) || (action === "plan" && !eventId)) return;
   const requestId = error?.request_id ? ` (request id ${error.request_id})` : "";
   const cause = error ? `: ${error.code}: ${error.message}${requestId}` : "";
   await notify({

@@ -148,6 +148,7 @@ export function applySighting(ledger: Held, intent: Intent, sighting: Sighting, 
       complete(ledger, intent, now);
       break;
     case "failed":
+      ledger.lease.leftBehind.push(...(intent.operation.leaves ?? []).filter(({ id }) => sighting.left?.includes(id)));
       fail(ledger, intent, sighting.failure, true);
       break;
     case "outdated":

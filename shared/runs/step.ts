@@ -63,8 +63,8 @@ export function endOf(run: Run): StepOutput {
     request && `next input: ${JSON.stringify(request)}`,
     outputs?.cluster_id && `cluster: ${outputs.cluster_id}`,
     leftovers.length > 0 && `${isPlan ? "would leave" : "left"} behind: ${describeLeftovers(leftovers)}`,
-    isPlan && `plan ${digest}: ${planned || "no changes"}`,
     warnings.length > 0 && `warnings: ${describeFindings(warnings)}`,
+    isPlan && `plan ${digest}: ${planned || "no changes"}`,
   ];
   return lastOutput(id, status === "succeeded", parts.filter(Boolean).join(" | "));
 }

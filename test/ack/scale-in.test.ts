@@ -292,3 +292,27 @@ test("a delete that had no effect is not believed on one not-found", async () =>
   expect((await cloud.request(apply(managed()))).error.code).toBe("DeleteFailed");
   expect(cloud.world.settings.faults.map(({ times }) => times)).toEqual([0, 0]);
 });
+
+test.each([0, 100])("a batch that fails half-way names the subscriptions that left (lists lag %i s)", async (lag) => {
+  const cloud = await started(shop(3));
+  const ids = idsOf(cloud.pool().nodes);
+  for (const node of cloud.pool().nodes) node.chargeType = "PrePaid";
+  await cloud.clock.pass(lag);
+  Object.assign(cloud.world.settings, { undrainable: [ids[1]], listLagSeconds: lag });
+  const { status, left_behind } = await cloud.tryApply(shop(0));
+  expect([status, idsOf(left_behind).sort()]).toEqual(["failed", [ids[0], ids[2]].sort()]);
+});
+
+test.each([
+  ["destroy", { action: "destroy", name: "shop", approve: true }],
+  ["apply", apply(shop(undefined, { instances: ["i-one", "i-two"] }))],
+])("an attached instance that the list lacks yet is safe from the next %s", async (_name, request) => {
+  const cloud = await started(shop(undefined));
+  Object.assign(cloud.world.settings, { unattachable: ["i-one"], listLagSeconds: 100 });
+  expect((await cloud.request(apply(shop(undefined, { instances: ["i-one", "i-two"] })))).status).toBe("failed");
+  cloud.world.settings.unattachable = [];
+  const { operations } = await cloud.succeed(request);
+  const { isReleased, diskReplacements } = cloud.world.instances["i-two"];
+  expect([!!isReleased, diskReplacements]).toEqual([false, 1]);
+  expect(operations.flatMap(({ effects = [] }) => effects).join()).not.toContain("attach i-two");
+});

@@ -157,3 +157,11 @@ test("an adopted default pool takes its size from node_pools", async () => {
   expect(sizesOf(site)).toEqual({ "default-nodepool": 3 });
   expect(warnings.map(({ path }) => path)).toContain("cluster.num_of_nodes");
 });
+
+test("a batch that fails half-way names the subscription that left", async () => {
+  const site = await startSite("pop");
+  await site.apply(web(2));
+  const [stuck, gone] = site.pool().nodes.map((node) => Object.assign(node, { chargeType: "PrePaid" }).id);
+  site.world.settings.undrainable = [stuck];
+  expect(await site.tryApply(web(0))).toMatchObject({ status: "failed", left_behind: [{ id: gone }] });
+});

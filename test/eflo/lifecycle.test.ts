@@ -155,3 +155,10 @@ test("a failed cluster that has run is never replaced, and its nodes can still b
   const result = await cloud.tryApply(eflo([group("a", ["n1", "n2"])]), { approve: true });
   expect([actionsOf(result.writes), result.error.code]).toEqual([["ExtendCluster"], "ClusterUnusable"]);
 });
+
+test("a node that moves to another group is not left behind, and one that leaves is", async () => {
+  const cloud = await Scenario.start();
+  await cloud.apply(eflo([group("a", ["e01-1", "e01-2", "e01-4"]), group("b", ["e01-3"])]));
+  const { left_behind } = await cloud.apply(eflo([group("a", ["e01-1"]), group("b", ["e01-3", "e01-2"])]));
+  expect(left_behind).toMatchObject([{ id: "e01-4" }]);
+});

@@ -97,6 +97,7 @@ test.each([
 
 test("a shell variable is no Terraform expression, and a list of one bad id is not an empty list", () => {
   expect(validateSpec(shop(1, { user_data: "echo $".concat("{HOME} > /var/x") })).warnings).toEqual([]);
+  expect(validateSpec(shop(1, { labels: [{ key: "local.disk" }] })).warnings).toEqual([]);
   expect(validateSpec(shop(1, { vswitch_ids: ["vpc-a"] })).warnings).toEqual([]);
 });
 

@@ -24,11 +24,14 @@ export interface Shortfall {
   message: string;
   /** A part of the write shows, so it has started. */
   isPartial?: boolean;
+  /** The nodes that a removal has taken out. */
+  left?: string[];
 }
 
 /** A resource at rest that lacks a write has either not started on it, or has given up. */
-export function whileLacking(site: Site, receipt: Receipt, { code, message, isPartial }: Shortfall): Outcome {
-  if (receipt.wasBusy || isPartial) return settling(site, receipt, "endedAt", message) ?? failed(code, message, REMEDY);
+export function whileLacking(site: Site, receipt: Receipt, { code, message, isPartial, left }: Shortfall): Outcome {
+  if (receipt.wasBusy || isPartial)
+    return settling(site, receipt, "endedAt", message) ?? { ...failed(code, message, REMEDY), ...(left && { left }) };
   const waiting = settling(site, receipt, "idleSince", "not started yet", START_LIMIT_MS);
   if (waiting || !receipt.accepted) return waiting ?? { state: "absent" };
   return failed(code, `${message}, ${START_LIMIT_MS / 60_000} minutes after the site accepted the request`, REMEDY);

@@ -136,6 +136,7 @@ export const removeNodes: Performer<StackParams["remove-nodes"]> = {
         code: "NodesNotRemoved",
         message: `still in the pool, perhaps for a blocked drain: ${what}`,
         isPartial: hasFallen,
+        left: params.ids.filter((id) => !names.has(id)),
       };
     }),
 };

@@ -6,17 +6,22 @@ import { changesOf, type Operation, PHASE } from "../plan.ts";
 import { operation } from "./actions.ts";
 import { type EfloGroup, type EfloNode, isFailedState, isPassingState, type Planning } from "./observed.ts";
 
+const wantedIdsOf = (groups: GroupValues[]): Set<string> =>
+  new Set(groups.flatMap(({ nodes = [] }) => nodes.map(({ node_id }) => node_id)));
+
 export function shrinking({ input, cluster }: Planning, group: EfloGroup, nodes: EfloNode[], why: string): Operation[] {
   if (nodes.length === 0) return [];
   const ids = nodes.map(({ id }) => id);
   const { ignore_failed_node_tasks } = input.spec.cluster ?? {};
+  const staying = wantedIdsOf(input.goal === "destroy" ? [] : (input.spec.cluster?.node_groups ?? []));
+  const freed = ids.filter((id) => !staying.has(id));
   const params = { clusterId: cluster.id, groupId: group.id, ids, ignore_failed_node_tasks };
   return [
     operation("shrink-group", `group ${group.name}`, params, {
       reason: `takes out ${count(ids.length, "node")}; Eflo does not drain them, and their data is lost`,
       nodes: ids.map((id) => ({ id, why })),
       effects: ids.map((id) => `take node ${id} out of group ${group.name} (${group.id})`),
-      leaves: ids.map((id) => ({ id, type: "Lingjun node", why: "free again, and still paid for" })),
+      leaves: freed.map((id) => ({ id, type: "Lingjun node", why: "free again, and still paid for" })),
     }),
   ];
 }
@@ -97,7 +102,7 @@ function planGroupUpdate(planning: Planning, wanted: GroupValues, path: string, 
 /** Groups carry no tags. As with a tag, one that is not in the spec goes only if it once came from the spec. */
 function planDepartures(planning: Planning, wanted: GroupValues[], others: EfloGroup[]): void {
   const { plan, input, cluster } = planning;
-  const wantedIds = new Set(wanted.flatMap(({ nodes = [] }) => nodes.map(({ node_id }) => node_id)));
+  const wantedIds = wantedIdsOf(wanted);
   for (const group of others) {
     const what = `group ${group.name} (${group.id})`;
     if (input.memory.known[group.id]?.role === "group") {
@@ -140,7 +145,7 @@ export function planGroups(planning: Planning): void {
   }
   planDepartures(planning, wanted, [...others]);
   const unlisted = wanted.filter(({ nodes }) => !nodes).map(({ node_group_name }) => node_group_name);
-  const listedIds = new Set(wanted.flatMap(({ nodes = [] }) => nodes.map(({ node_id }) => node_id)));
+  const listedIds = wantedIdsOf(wanted);
   for (const { name, nodes } of groups.filter((group) => unlisted.includes(group.name))) {
     const held = nodes.map(({ id }) => id).filter((id) => listedIds.has(id));
     if (held.length > 0)

@@ -1,9 +1,26 @@
 import { ACK } from "../../../cloud/apis.ts";
 import type { AckParams } from "../../../plan/ack/actions.ts";
 import { count, some } from "../../../plan/phrases.ts";
-import type { Performer } from "../../contract.ts";
+import type { Failure } from "../../../runtime/user-error.ts";
+import type { Outcome, Performer, Receipt, Site } from "../../contract.ts";
 import { failed, followTask, settling, write } from "../tasks.ts";
 import { busyPool, readNodes, readPool } from "./read.ts";
+
+/** A batch can fail half-way. Says how far it came. */
+async function withProgress(
+  site: Site,
+  params: AckParams["remove-nodes"],
+  receipt: Receipt,
+  failure: Failure,
+): Promise<Outcome> {
+  const [{ totalNodes }, listed] = await Promise.all([readPool(site, params), readNodes(site, params)]);
+  const isListBehind = totalNodes < (receipt.countAfter as number) + listed.length;
+  const waiting = isListBehind ? settling(site, receipt, "partlyListedAt", "waiting for the node list") : undefined;
+  const which = params.ids.some((id) => failure.message.includes(id)) ? "" : `removing ${some(params.ids, 20)}: `;
+  const message = `${which}${failure.message}; the pool now has ${count(totalNodes, "node")}`;
+  const left = params.ids.filter((id) => !listed.some((node) => node.id === id));
+  return waiting ?? { state: "failed", failure: { ...failure, message }, left };
+}
 
 export const removeNodes: Performer<AckParams["remove-nodes"]> = {
   step: "remove-nodes",
@@ -50,14 +67,6 @@ export const removeNodes: Performer<AckParams["remove-nodes"]> = {
       const stuck = failed("NodesNotRemoved", `still in the pool after the task succeeded: ${some(remaining, 20)}`);
       return settling(site, receipt, "stillListedAt", "waiting for the node list") ?? stuck;
     });
-    if (outcome.state !== "failed") return outcome;
-    const { message } = outcome.failure;
-    const which = params.ids.some((id) => message.includes(id)) ? "" : `removing ${some(params.ids, 20)}: `;
-    // A batch can fail half-way. Not knowing the count is no reason to hold back the failure.
-    const left = await readPool(site, params).then(
-      ({ totalNodes }) => `; the pool now has ${count(totalNodes, "node")}`,
-      () => "",
-    );
-    return { ...outcome, failure: { ...outcome.failure, message: `${which}${message}${left}` } };
+    return outcome.state === "failed" ? withProgress(site, params, receipt, outcome.failure) : outcome;
   },
 };
