@@ -2,6 +2,7 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
+import pLimit from "p-limit";
 import { simulate } from "./simulate.ts";
 
 const { values } = parseArgs({
@@ -12,12 +13,12 @@ const { values } = parseArgs({
     sabotage: { type: "string" },
     // Stops at the first seed that breaks this promise.
     until: { type: "string" },
-    // The part of a long run that one of its processes takes.
-    share: { type: "string" },
+    child: { type: "boolean" },
   },
 });
 const [from, count] = values.seed ? [Number(values.seed), 1] : [Number(values.from), Number(values.count)];
-const processes = count > 500 && !values.until ? availableParallelism() : 1;
+/** A long run goes to child processes in shares of this many seeds. */
+const SHARE = 250;
 const totals = { seeds: 0, violations: 0, writes: 0, runs: {} };
 
 function addUp({ runs, ...counts }) {
@@ -25,8 +26,8 @@ function addUp({ runs, ...counts }) {
   for (const [status, number] of Object.entries(runs)) totals.runs[status] = (totals.runs[status] ?? 0) + number;
 }
 
-async function runShare(share) {
-  for (let seed = from + share; seed < from + count; seed += processes) {
+async function runHere() {
+  for (let seed = from; seed < from + count; seed++) {
     const { sabotage } = values;
     const { violations, writes, statuses } = await simulate(seed, { sabotage, trace: values.seed && console.log });
     addUp({ seeds: 1, violations: Math.min(violations.length, 1), writes, runs: {} });
@@ -39,16 +40,16 @@ async function runShare(share) {
   }
 }
 
-function forkShare(_, share) {
-  const child = fork(process.argv[1], [...process.argv.slice(2), "--share", `${share}`]);
-  return once(child.on("message", addUp), "close");
+async function runShare(first) {
+  const range = ["--child", "--from", `${first}`, "--count", `${Math.min(SHARE, from + count - first)}`];
+  await once(fork(process.argv[1], [...process.argv.slice(2), ...range]).on("message", addUp), "close");
+  console.error(`${totals.seeds} of ${count} seeds`);
 }
 
-if (values.share) {
-  await runShare(Number(values.share));
-  process.send(totals, () => process.exit());
-} else {
-  await (processes > 1 ? Promise.all(Array.from({ length: processes }, forkShare)) : runShare(0));
+const firsts = Array.from({ length: Math.ceil(count / SHARE) }, (_, index) => from + index * SHARE);
+await (count > SHARE && !values.until ? pLimit(availableParallelism()).map(firsts, runShare) : runHere());
+if (values.child) process.send(totals, () => process.exit());
+else {
   console.log(JSON.stringify(totals));
   // A process that died leaves the count short.
   process.exit(totals.violations > 0 || totals.seeds < count ? 1 : 0);
