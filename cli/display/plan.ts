@@ -9,7 +9,7 @@ const NODE_EFFECTS: Record<string, string> = {
 };
 
 const isCreation = ({ action }: OperationSummary): boolean => action.startsWith("create");
-const isDeletion = ({ action }: OperationSummary): boolean => /^(delete|remove)/.test(action);
+const isDeletion = ({ action }: OperationSummary): boolean => /^(delete|remove|shrink)/.test(action);
 
 function changeLine({ path, change, from, to }: FieldChange, isNew: boolean, width: number): string {
   const show = (value: unknown): string =>

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { planLines } from "../../cli/display/plan.ts";
 import { encrypt } from "../../local/sandbox/kms.ts";
 import { validateSpec } from "../../shared/spec/spec.ts";
 import { actionsOf, Scenario } from "../support/scenario.ts";
@@ -161,4 +162,11 @@ test("a node that moves to another group is not left behind, and one that leaves
   await cloud.apply(eflo([group("a", ["e01-1", "e01-2", "e01-4"]), group("b", ["e01-3"])]));
   const { left_behind } = await cloud.apply(eflo([group("a", ["e01-1"]), group("b", ["e01-3", "e01-2"])]));
   expect(left_behind).toMatchObject([{ id: "e01-4" }]);
+});
+
+test("a plan shows a node that leaves with a minus", async () => {
+  const cloud = await Scenario.start();
+  await cloud.apply(eflo([group("a", ["e01-1", "e01-2"])]));
+  const { operations } = await cloud.plan(eflo([group("a", ["e01-1"])]));
+  expect(planLines(operations).join("\n")).toContain("- e01-2");
 });
