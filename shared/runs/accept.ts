@@ -32,24 +32,25 @@ export function supersession(job: Job, accepted: Accepted | undefined): Verdict 
 export const digestFor = ({ job, spec }: Task, plan: Plan): string =>
   digestOf(spec, goalOf(job), effectsOf(plan.operations));
 
-/** The effects that were approved before, if the request repeats their digest and the plan keeps within them. */
-export function repeatedApproval({ job, spec, accepted }: Task, plan: Plan): string[] | undefined {
-  const approved = accepted?.approved;
-  if (!approved || job.approve !== digestOf(spec, goalOf(job), approved)) return undefined;
-  return effectsOf(plan.operations).every((effect) => approved.includes(effect)) ? approved : undefined;
+/** The effects that were approved for the accepted request, if this one repeats it with its digest. */
+export function standingApproval({ job, spec, accepted }: Task): string[] | undefined {
+  if (!accepted || canonical(job.replace ?? []) !== canonical(accepted.replace ?? [])) return undefined;
+  return job.approve === digestOf(spec, goalOf(job), accepted.approved) ? accepted.approved : undefined;
 }
 
 /** Undefined if the run may go ahead with this plan. */
 export function missingApproval(run: Run, task: Task, plan: Plan): Verdict | undefined {
-  const { approve, approved = [] } = task.job;
-  const digest = digestFor(task, plan);
+  const { approve } = task.job;
+  const [digest, standing] = [digestFor(task, plan), standingApproval(task)];
+  if (approve === true || approve === digest) return undefined;
+  const approved = standing ?? task.job.approved ?? [];
   const unapproved = effectsOf(plan.operations).filter((effect) => !approved.includes(effect));
-  if (typeof approve === "string" ? approve === digest : approve || unapproved.length === 0) return undefined;
-  if (repeatedApproval(task, plan)) return undefined;
-  const message =
-    typeof approve === "string"
-      ? "the plan is not the one that was approved"
-      : `approval is needed to: ${unapproved.join("; ")}`;
+  const isOtherPlan = typeof approve === "string" && !standing;
+  if (!isOtherPlan && unapproved.length === 0) return undefined;
+  const message = [
+    ...(typeof approve === "string" ? ["the plan is not the one that was approved"] : []),
+    ...(unapproved.length > 0 ? [`approval is needed to: ${unapproved.join("; ")}`] : []),
+  ].join("; ");
   return {
     status: "needs_approval",
     error: { code: "NeedsApproval", message, remedy: `To go ahead: ackflow approve ${run.id} --approve ${digest}` },

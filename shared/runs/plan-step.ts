@@ -6,7 +6,7 @@ import { effectsOf, type Plan, summaryOf } from "../plan/plan.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { describeFindings, type Failure, UserError } from "../runtime/user-error.ts";
 import { timeoutSeconds } from "../spec/spec.ts";
-import { accept, digestFor, missingApproval, repeatedApproval, supersession } from "./accept.ts";
+import { accept, digestFor, missingApproval, standingApproval, supersession } from "./accept.ts";
 import { placeHold } from "./hold.ts";
 import { type Held, takeLease, underLease } from "./lease.ts";
 import { retryPause, TROUBLE_LIMIT_MS } from "./pacing.ts";
@@ -80,7 +80,7 @@ async function admit(runtime: Runtime, run: Run, task: Task, plan: Plan): Promis
   const verdict = missingApproval(run, task, plan);
   if (verdict) return conclude(verdict, shown(task, plan));
   await underLease(runtime, run);
-  await accept(runtime, run, task, repeatedApproval(task, plan) ?? effects);
+  await accept(runtime, run, task, standingApproval(task) ?? effects);
   // Stored before any intent: if this step runs again, it must not approve a different plan.
   await runs.update(runtime.store, run.id, (current) =>
     current && !current.approved ? { ...current, ...shown(task, plan), approved: effects } : undefined,
@@ -123,7 +123,7 @@ async function planUnderLease(runtime: Runtime, run: Run, job: Job): Promise<Ste
   const surveyed = await survey(runtime, task, {
     sizes,
     isFirst: !run.approved,
-    approved: run.approved ?? job.approved,
+    approved: run.approved ?? standingApproval(task) ?? job.approved,
   });
   const { plan } = surveyed;
   const running = (result: StepResult, warnings = plan.warnings): StepResult => ({

@@ -50,7 +50,7 @@ export function lastOutput(runId: string, isSuccess: boolean, note: string): Ste
 }
 
 export function endOf(run: Run): StepOutput {
-  const { id, action, status, error, digest, operations = [], outputs, warnings } = run;
+  const { id, action, status, error, digest, operations = [], outputs, warnings, hold } = run;
   const request = nextRequest(run);
   const planned = operations.map((one) => `${one.action} ${one.target} (${one.reason})`).join("; ");
   const isPlan = status === "needs_approval" || (action === "plan" && status === "succeeded");
@@ -62,6 +62,8 @@ export function endOf(run: Run): StepOutput {
     error?.request_id && `request id: ${error.request_id}`,
     request && `next input: ${JSON.stringify(request)}`,
     outputs?.cluster_id && `cluster: ${outputs.cluster_id}`,
+    hold &&
+      `${hold.pool} is held at ${hold.size}, and the hold ends ${hold.ends}${hold.until ? `: ${new Date(hold.until).toISOString()}` : ""}`,
     leftovers.length > 0 && `${isPlan ? "would leave" : "left"} behind: ${describeLeftovers(leftovers)}`,
     warnings.length > 0 && `warnings: ${describeFindings(warnings)}`,
     isPlan && `plan ${digest}: ${planned || "no changes"}`,

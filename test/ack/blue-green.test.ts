@@ -202,7 +202,7 @@ test("when only the rename is left, the same request renames, with --replace and
   cloud.fault("ModifyClusterNodePool", "error", { status: 403, code: "Forbidden" });
   expect((await cloud.request(request)).status).toBe("failed");
   expect(actionsOf((await cloud.succeed(request)).writes)).toEqual(["ModifyClusterNodePool"]);
-  expect(await cloud.request(request)).toMatchObject({ status: "needs_approval", writes: [] });
+  expect((await cloud.succeed(request)).writes).toEqual([]);
 });
 
 test.each([
@@ -217,4 +217,21 @@ test.each([
   await cloud.succeed(request);
   expect([cloud.poolNames, cloud.pool("front").nodes.length, watch.fewestReady]).toEqual([["front"], 3, 3]);
   expect(cloud.pool("front").id).not.toBe(watch.oldId);
+});
+
+test("the digest of an apply without --replace does not pass for one with it", async () => {
+  const [cloud] = await started();
+  const { digest } = await cloud.plan(blue);
+  const { status, error } = await cloud.tryApply(blue, { replace: ["web"], approve: digest });
+  expect([status, error.message]).toEqual(["needs_approval", expect.stringMatching(/not the one.*replace pool web/)]);
+});
+
+test("after a stock-out, scale resizes the pool that serves, and leaves neither above the size", async () => {
+  const [cloud, watch] = await soldOut();
+  const scale = (size) => cloud.succeed({ action: "scale", name: "shop", pool: "web", size });
+  expect((await scale(5)).outputs.node_pools.web).toMatchObject({ node_pool_id: watch.oldId, nodes: 5 });
+  await scale(0);
+  expect([cloud.pools.map(({ nodes }) => nodes.length), cloud.undrained]).toEqual([[0, 0], []]);
+  const { warnings } = await cloud.plan(ofType("ecs.g8i.xlarge"), { replace: ["web"] });
+  expect(warnings).toMatchObject([{ message: expect.stringContaining("replaced at 0 nodes") }]);
 });

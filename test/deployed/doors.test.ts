@@ -66,9 +66,11 @@ test("the console's last output gives the plan, the cause, and what to paste nex
   expect(cloud.told[1].next).toMatch(/ackflow approve run-\w+ --approve \w+ --engine cloudflow/);
 });
 
-test("the console says what a destroy would leave behind, and what it left", async () => {
+test("the console says when a hold ends, what a destroy would leave behind, and what it left", async () => {
   const cloud = await Deployed.start({ durationFactor: 0.1 });
   await cloud.paste(apply(shop(1)));
+  const held = await cloud.paste({ action: "scale", name: "shop", pool: "web", size: 1, for: "3h" });
+  expect(held.note).toMatch(/web is held at 1, and the hold ends .*Z/);
   const [node] = cloud.pool().nodes;
   node.chargeType = "PrePaid";
   const { note } = await cloud.paste({ action: "destroy", name: "shop" });

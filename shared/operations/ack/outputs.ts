@@ -1,5 +1,5 @@
 import { getPath, type JsonObject, objectIn } from "../../fields/json.ts";
-import type { LivePool } from "../../plan/ack/observed.ts";
+import { hasPassingName, type LivePool } from "../../plan/ack/observed.ts";
 import type { Site } from "../contract.ts";
 import { type ReadCluster, readResources } from "./cluster/read.ts";
 import type { Observation } from "./observe.ts";
@@ -46,10 +46,10 @@ async function networkOf(site: Site, cluster: ReadCluster): Promise<JsonObject> 
   };
 }
 
-/** Under the names that Terraform gives them. */
-export async function outputsOf(site: Site, { cluster, nodes }: Observation, ours: LivePool[]): Promise<JsonObject> {
-  if (!cluster) return {};
-  const pools = ours.map((pool) => [
+/** Until a pool's replacement takes its name, the name stands for the old pool. */
+export function poolOutputs(ours: LivePool[]): JsonObject {
+  const namedLast = ours.toSorted((a, b) => Number(hasPassingName(b)) - Number(hasPassingName(a)));
+  const pools = namedLast.map((pool) => [
     pool.specName,
     {
       node_pool_id: pool.id,
@@ -58,6 +58,12 @@ export async function outputsOf(site: Site, { cluster, nodes }: Observation, our
       ready_nodes: pool.nodes.filter(({ ready }) => ready).length,
     },
   ]);
+  return Object.fromEntries(pools);
+}
+
+/** Under the names that Terraform gives them. */
+export async function outputsOf(site: Site, { cluster, nodes }: Observation, ours: LivePool[]): Promise<JsonObject> {
+  if (!cluster) return {};
   return {
     cluster_id: cluster.id,
     name: cluster.name,
@@ -69,6 +75,6 @@ export async function outputsOf(site: Site, { cluster, nodes }: Observation, our
     rrsa_metadata: rrsaOf(cluster),
     master_nodes: nodes.filter(({ isMaster }) => isMaster).map(brief),
     worker_nodes: nodes.filter(({ isMaster }) => !isMaster).map(brief),
-    node_pools: Object.fromEntries(pools),
+    node_pools: poolOutputs(ours),
   };
 }

@@ -10,6 +10,7 @@ import type { StackCluster } from "../../spec/apsara/cluster.ts";
 import { inPublicTerms } from "../../spec/apsara/pool.ts";
 import { locatedAmong } from "../ack/cluster/read.ts";
 import { wantedOf } from "../ack/observe.ts";
+import { poolOutputs } from "../ack/outputs.ts";
 import { placeNodes, type ReadNode, readInstances, readNodes, readPoolsOf } from "../ack/pool/read.ts";
 import { poolLookups } from "../ack/survey.ts";
 import type { Site, Survey } from "../contract.ts";
@@ -90,15 +91,6 @@ function outputsOf({ cluster, nodes, defaultPoolId }: Observation, ours: LivePoo
   if (!cluster) return {};
   const { intranetUrl = "", stackValues } = cluster;
   const brief = ({ id, name, privateIp }: ReadNode): JsonObject => ({ id, name, private_ip: privateIp });
-  const pools = ours.map(({ specName, id, scalingGroupId, nodes: members }) => [
-    specName,
-    {
-      node_pool_id: id,
-      scaling_group_id: scalingGroupId,
-      nodes: members.length,
-      ready_nodes: members.filter(({ ready }) => ready).length,
-    },
-  ]);
   return {
     cluster_id: cluster.id,
     name: cluster.name,
@@ -110,7 +102,7 @@ function outputsOf({ cluster, nodes, defaultPoolId }: Observation, ours: LivePoo
     nodepool_id: defaultPoolId,
     master_nodes: nodes.filter(({ isMaster }) => isMaster).map(brief),
     worker_nodes: nodes.filter(({ isMaster }) => !isMaster).map(brief),
-    node_pools: Object.fromEntries(pools),
+    node_pools: poolOutputs(ours),
   };
 }
 

@@ -9,7 +9,7 @@ import { attachment, detachment } from "./attach.ts";
 import { creation } from "./create.ts";
 import { doubtUnlisted, inPool, retirement, subjectOf } from "./removal.ts";
 import { type Family, keeperOf, replacement } from "./replace.ts";
-import { sizeOperations } from "./size.ts";
+import { readyCount, sizeOperations } from "./size.ts";
 import { tagsToSend, updateOperations } from "./update.ts";
 
 const pathOf = (index: number): string => `node_pools[${index}]`;
@@ -33,26 +33,35 @@ export function planNewPools(planning: Planning): void {
   for (const [index, wanted] of planning.input.spec.node_pools.entries()) planNewPool(planning, wanted, pathOf(index));
 }
 
+/** Half-way through a replacement, a change of size goes to the pool that carries the load. */
+function planSize(planning: Planning, family: Family): void {
+  const { plan, input } = planning;
+  const { cluster, members, wanted, path } = family;
+  const size = ofPool(input.sizes, wanted.node_pool_name);
+  const named = [...(input.remove ?? []), ...(size?.remove ?? [])];
+  const keeper = keeperOf(planning, family) as LivePool;
+  const pool =
+    members.find(({ nodes }) => nodes.some(({ id }) => named.includes(id))) ??
+    members.reduce((best, one) => (readyCount(one) > readyCount(best) ? one : best), keeper);
+  if (members.length > 1)
+    plan.warn(
+      path,
+      `is half-way through a replacement, and ${pool.name} is resized; finish it with ackflow resume ${input.spec.name}`,
+    );
+  // Without the spec's scaling settings, the pool keeps the mode and the maximum that it has.
+  plan.add(...sizeOperations(planning, { cluster, pool, wanted: { scale_in: wanted.scale_in }, path, size }));
+}
+
 function planFamily(planning: Planning, family: Family): void {
   const { plan, input } = planning;
   const { cluster, members, wanted, path } = family;
   const pool = keeperOf(planning, family);
-  if (!pool || (members.length > 1 && input.goal === "apply")) {
+  if (!pool || members.length > 1) {
     plan.add(...replacement(planning, family, pool));
     return;
   }
   const existing = { cluster, pool, wanted, path };
   const size = ofPool(input.sizes, wanted.node_pool_name);
-  if (input.goal === "sizes") {
-    if (members.length > 1)
-      plan.warn(
-        path,
-        `is half-way through a replacement, and only ${pool.name} is resized; finish it with ackflow resume ${input.spec.name}`,
-      );
-    // Without the spec's scaling settings, the pool keeps the mode and the maximum that it has.
-    plan.add(...sizeOperations(planning, { ...existing, wanted: { scale_in: wanted.scale_in }, size }));
-    return;
-  }
   if (wanted.instances) doubtUnlisted(plan, pool);
   const detached = detachment(planning, existing);
   // The size is what is left once attached instances have gone, and they go last.
@@ -152,7 +161,7 @@ export function planPools(planning: Planning, cluster: LiveCluster): void {
       const removal = { scale_in: wanted.scale_in, force_delete: wanted.force_delete };
       plan.lessons.push({ known: { [pool.id]: { role: "pool", name: wanted.node_pool_name, removal } } });
     }
-    if (members?.length) planFamily(planning, { cluster, members, wanted, path });
+    if (members?.length) (goal === "sizes" ? planSize : planFamily)(planning, { cluster, members, wanted, path });
     else if (members && goal === "apply") planNewPool(planning, wanted, path, cluster.id);
     else if (members)
       plan.refuse("PoolMissing", path, `pool ${wanted.node_pool_name} does not exist; apply its spec to create it`);

@@ -170,6 +170,8 @@ export function replacement(planning: Planning, family: Family, keeper: LivePool
       path,
       `goes back to the old pool ${keeper.id}, which keeps its nodes; to replace it after all, add --replace ${name}`,
     );
+  else if (takeOverSize(planning, family, wanted.scaling_config).size === 0)
+    planning.plan.warn(path, "is replaced at 0 nodes, so nothing shows that the new pool can get any");
   const how = {
     scaleIn: scaleInOf(wanted.scale_in),
     force: wanted.force_delete ?? false,

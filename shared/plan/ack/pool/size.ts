@@ -22,7 +22,7 @@ export interface Sizing {
   allReady?: boolean;
 }
 
-const readyCount = (pool: LivePool): number => pool.nodes.filter(({ ready }) => ready).length;
+export const readyCount = (pool: LivePool): number => pool.nodes.filter(({ ready }) => ready).length;
 const origin = ({ setBy }: WantedSize): string => (setBy === "spec" ? "" : ` (set by a ${setBy})`);
 
 /** Takes the pool down to `size` nodes, and takes the named nodes in any case. */
