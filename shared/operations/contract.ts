@@ -69,8 +69,8 @@ export interface Survey {
   outputs(): Promise<JsonObject>;
   /** The instance ids in one of the spec's pools. */
   nodesOf(pool: string): string[];
-  /** The live minimum of a pool that scales automatically. */
-  minimumOf?(pool: string): number | undefined;
+  /** The size that takes these nodes away from a pool, and no others. */
+  sizeWithout?(pool: string, ids: string[]): number;
 }
 
 export interface Kubeconfig {

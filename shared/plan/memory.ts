@@ -15,6 +15,8 @@ export interface Known {
   kubelet?: string;
   /** A fingerprint of the `upgrade_policy` that was last carried out. */
   upgradePolicy?: string;
+  /** Another pool was ready to take over, and this one's drain was begun. */
+  isRetiring?: boolean;
   /** An Eflo node whose failure to join was ignored. */
   failedToJoin?: boolean;
   /** A request for more nodes that left no trace, with the count that it started from. */

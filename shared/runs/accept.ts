@@ -34,7 +34,8 @@ export const digestFor = ({ job, spec }: Task, plan: Plan): string =>
 
 /** The effects that were approved for the accepted request, if this one repeats it with its digest. */
 export function standingApproval({ job, spec, accepted }: Task): string[] | undefined {
-  if (!accepted || canonical(job.replace ?? []) !== canonical(accepted.replace ?? [])) return undefined;
+  if (!accepted || canonical([spec, job.replace ?? []]) !== canonical([accepted.spec, accepted.replace ?? []]))
+    return undefined;
   return job.approve === digestOf(spec, goalOf(job), accepted.approved) ? accepted.approved : undefined;
 }
 

@@ -13,9 +13,9 @@ async function idsSoFar(runtime: Runtime, name: string): Promise<JsonObject> {
   const memory = await recall(runtime, name);
   const pools = new Map<string | undefined, JsonObject>();
   for (const id of knownIds(memory, "pool")) {
-    const name = memory.known[id]?.name;
-    // Half-way through a replacement there are two, and the one known first has the name until it is deleted.
-    if (!pools.has(name)) pools.set(name, { node_pool_id: id });
+    const { name, isRetiring } = memory.known[id] ?? {};
+    // Half-way through a replacement there are two, and the one known first serves until its drain begins.
+    if (!isRetiring && !pools.has(name)) pools.set(name, { node_pool_id: id });
   }
   return { cluster_id: knownIds(memory, "cluster")[0], node_pools: Object.fromEntries(pools) };
 }

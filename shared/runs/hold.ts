@@ -32,7 +32,7 @@ function checkScaling({ job, spec }: Task, { pool: name, until }: Scaling, now: 
 
 async function sizeOf(runtime: Runtime, task: Task, { pool, size, remove = [] }: Scaling): Promise<number> {
   if (remove.length === 0) return size as number;
-  const { nodesOf, minimumOf } = await survey(runtime, task, { sizes: {}, isFirst: false });
+  const { nodesOf, sizeWithout } = await survey(runtime, task, { sizes: {}, isFirst: false });
   const nodes = nodesOf(pool);
   const strangers = remove.filter((id) => !nodes.includes(id));
   if (strangers.length > 0)
@@ -41,8 +41,7 @@ async function sizeOf(runtime: Runtime, task: Task, { pool, size, remove = [] }:
       `not in pool ${pool}: ${some(strangers)}`,
       "`ackflow status --json` lists the nodes.",
     );
-  // On an auto-scaling pool the number is a minimum, which taking a node away must not raise.
-  return size ?? Math.min(nodes.length - remove.length, minimumOf?.(pool) ?? Infinity);
+  return size ?? sizeWithout?.(pool, remove) ?? nodes.length - remove.length;
 }
 
 /** A hold that cannot be met would block every later apply, so it is tried on a plan first. */

@@ -80,7 +80,9 @@ async function admit(runtime: Runtime, run: Run, task: Task, plan: Plan): Promis
   const verdict = missingApproval(run, task, plan);
   if (verdict) return conclude(verdict, shown(task, plan));
   await underLease(runtime, run);
-  await accept(runtime, run, task, standingApproval(task) ?? effects);
+  // A repeat or a resume keeps the first approval, whose digest must go on serving.
+  const earlier = standingApproval(task) ?? task.job.approved;
+  await accept(runtime, run, task, earlier && effects.every((effect) => earlier.includes(effect)) ? earlier : effects);
   // Stored before any intent: if this step runs again, it must not approve a different plan.
   await runs.update(runtime.store, run.id, (current) =>
     current && !current.approved ? { ...current, ...shown(task, plan), approved: effects } : undefined,

@@ -89,9 +89,7 @@ export async function survey(
       details,
     );
   }
-  const { takeOver, scaling } = job;
-  // A change of size has to know which pool of an unfinished replacement stays.
-  const replace = job.action === "scale" ? accepted?.replace : job.replace;
+  const { takeOver, replace, scaling } = job;
   const asked = { ...options, goal: goalOf(job), takeOver, replace, remove: scaling?.remove };
   if (job.action !== "forget") return surveySpec(runtime, spec, asked, memory);
   const input = { ...asked, spec, owner: ownerOf(runtime, spec.name), memory, now: runtime.clock.now() };

@@ -208,15 +208,29 @@ test("when only the rename is left, the same request renames, with --replace and
 test.each([
   [{}, { replace: ["front"] }],
   [{ soc_enabled: true }, {}],
-])("a pool is renamed and replaced at once, and a stock-out leaves it whole (%j, %j)", async (change, options) => {
-  const [cloud, watch] = await started();
+])("a pool is not renamed and replaced at once (%j, %j)", async (change, options) => {
+  const [cloud] = await started();
   const request = apply(managed([pool("front", { renamed_from: "web", ...change })]), options);
-  cloud.world.settings.stock = { "ecs.g7.xlarge": 1 };
-  for (const _ of [1, 2]) expect((await cloud.request(request)).error.code).toContain("NoStock");
-  cloud.world.settings.stock = {};
-  await cloud.succeed(request);
-  expect([cloud.poolNames, cloud.pool("front").nodes.length, watch.fewestReady]).toEqual([["front"], 3, 3]);
-  expect(cloud.pool("front").id).not.toBe(watch.oldId);
+  expect(await cloud.request(request)).toMatchObject({ error: { code: "ImpossibleChange" }, writes: [] });
+});
+
+test("a pool that was once replaced, and renamed in the console, is replaced again", async () => {
+  const [cloud] = await started();
+  await cloud.apply(blue, { replace: ["web"] });
+  cloud.pool().blocks.nodepool_info.name = "web-prod";
+  expect(actionsOf((await cloud.apply(blue, { replace: ["web"] })).writes)).toEqual(SWAP);
+});
+
+test("a digest serves after a resume, and passes for no other spec's --replace", async () => {
+  const [cloud] = await started();
+  const replacing = (spec, approve) => cloud.tryApply(spec, { replace: ["web"], approve });
+  const { digest } = await cloud.plan(blue, { replace: ["web"] });
+  cloud.fault("ModifyClusterNodePool", "error", { status: 403, code: "Forbidden" });
+  await replacing(blue, digest);
+  await cloud.succeed({ action: "resume", name: "shop" });
+  expect(await replacing(blue, digest)).toMatchObject({ status: "succeeded", writes: [] });
+  const other = ofType("ecs.g8i.xlarge");
+  expect((await replacing(other, (await cloud.plan(other)).digest)).status).toBe("needs_approval");
 });
 
 test("the digest of an apply without --replace does not pass for one with it", async () => {
@@ -226,12 +240,31 @@ test("the digest of an apply without --replace does not pass for one with it", a
   expect([status, error.message]).toEqual(["needs_approval", expect.stringMatching(/not the one.*replace pool web/)]);
 });
 
-test("after a stock-out, scale resizes the pool that serves, and leaves neither above the size", async () => {
+const scale = (cloud, more) => cloud.succeed({ action: "scale", name: "shop", pool: "web", ...more });
+const sizesIn = (cloud) => cloud.pools.map(({ nodes }) => nodes.length);
+
+test("after a stock-out, every change of size goes to the old pool", async () => {
   const [cloud, watch] = await soldOut();
-  const scale = (size) => cloud.succeed({ action: "scale", name: "shop", pool: "web", size });
-  expect((await scale(5)).outputs.node_pools.web).toMatchObject({ node_pool_id: watch.oldId, nodes: 5 });
-  await scale(0);
-  expect([cloud.pools.map(({ nodes }) => nodes.length), cloud.undrained]).toEqual([[0, 0], []]);
+  await scale(cloud, { size: 0 });
   const { warnings } = await cloud.plan(ofType("ecs.g8i.xlarge"), { replace: ["web"] });
   expect(warnings).toMatchObject([{ message: expect.stringContaining("replaced at 0 nodes") }]);
+  expect((await scale(cloud, { size: 5 })).outputs.node_pools.web).toMatchObject({
+    node_pool_id: watch.oldId,
+    nodes: 5,
+  });
+  expect(sizesIn(cloud)).toEqual([5, 1]);
+  await scale(cloud, { remove: [cloud.pools[1].nodes[0].id] });
+  expect([sizesIn(cloud), cloud.undrained]).toEqual([[5, 0], []]);
+});
+
+test("after a blocked drain, every change of size goes to the new pool, and a named node leaves either", async () => {
+  const [cloud, watch] = await started();
+  const old = cloud.pool().nodes.map(({ id }) => id);
+  cloud.world.settings.undrainable = old;
+  const { outputs } = await cloud.request(apply(blue, { replace: ["web"] }));
+  expect(outputs.node_pools.web.node_pool_id).not.toBe(watch.oldId);
+  for (const size of [1, 5]) await scale(cloud, { size });
+  cloud.world.settings.undrainable = [];
+  expect((await scale(cloud, { remove: [old[0]] })).hold.size).toBe(5);
+  expect(sizesIn(cloud)).toEqual([2, 5]);
 });

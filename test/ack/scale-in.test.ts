@@ -316,3 +316,13 @@ test.each([
   expect([!!isReleased, diskReplacements]).toEqual([false, 1]);
   expect(operations.flatMap(({ effects = [] }) => effects).join()).not.toContain("attach i-two");
 });
+
+test("a read that is refused does not hide why a drain failed", async () => {
+  const cloud = await started(shop(1));
+  cloud.world.settings.undrainable = idsOf(cloud.pool().nodes);
+  cloud.onExchange = ({ action }) => {
+    if (action === "RemoveNodePoolNodes")
+      cloud.fault("DescribeClusterNodePoolDetail", "error", { status: 403, code: "Forbidden" });
+  };
+  expect((await cloud.tryApply(shop(0))).error.code).toBe("DrainNodeFailed");
+});

@@ -1,5 +1,7 @@
 import { getPath, type JsonObject, objectIn } from "../../fields/json.ts";
-import { hasPassingName, type LivePool } from "../../plan/ack/observed.ts";
+import type { LivePool } from "../../plan/ack/observed.ts";
+import { servingOf } from "../../plan/ack/pool/serving.ts";
+import type { Memory } from "../../plan/memory.ts";
 import type { Site } from "../contract.ts";
 import { type ReadCluster, readResources } from "./cluster/read.ts";
 import type { Observation } from "./observe.ts";
@@ -46,10 +48,16 @@ async function networkOf(site: Site, cluster: ReadCluster): Promise<JsonObject> 
   };
 }
 
-/** Until a pool's replacement takes its name, the name stands for the old pool. */
-export function poolOutputs(ours: LivePool[]): JsonObject {
-  const namedLast = ours.toSorted((a, b) => Number(hasPassingName(b)) - Number(hasPassingName(a)));
-  const pools = namedLast.map((pool) => [
+export function poolOutputs(ours: LivePool[], memory: Memory): JsonObject {
+  const serving = ours.filter(
+    (pool) =>
+      pool ===
+      servingOf(
+        ours.filter(({ specName }) => specName === pool.specName),
+        memory,
+      ),
+  );
+  const pools = serving.map((pool) => [
     pool.specName,
     {
       node_pool_id: pool.id,
@@ -75,6 +83,6 @@ export async function outputsOf(site: Site, { cluster, nodes }: Observation, our
     rrsa_metadata: rrsaOf(cluster),
     master_nodes: nodes.filter(({ isMaster }) => isMaster).map(brief),
     worker_nodes: nodes.filter(({ isMaster }) => !isMaster).map(brief),
-    node_pools: poolOutputs(ours),
+    node_pools: poolOutputs(ours, site.memory),
   };
 }

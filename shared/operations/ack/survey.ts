@@ -2,6 +2,8 @@ import { readEach } from "../../cloud/pages.ts";
 import { poolSubject } from "../../plan/ack/actions.ts";
 import type { AckInput, LivePool } from "../../plan/ack/observed.ts";
 import { planAck } from "../../plan/ack/planner.ts";
+import { servingOf } from "../../plan/ack/pool/serving.ts";
+import type { Memory } from "../../plan/memory.ts";
 import type { Plan, PlanInput } from "../../plan/plan.ts";
 import type { Site, Survey } from "../contract.ts";
 import { readResources, toLiveResource } from "./cluster/read.ts";
@@ -48,13 +50,15 @@ async function readForDraft(site: Site, input: AckInput, observed: Observation, 
   return losing.length + replacing.size > 0 || has("attach-instances") || has("delete-cluster");
 }
 
-export function poolLookups(ours: LivePool[]): Pick<Survey, "nodesOf" | "minimumOf"> {
+export function poolLookups(ours: LivePool[], memory: Memory): Pick<Survey, "nodesOf" | "sizeWithout"> {
   const named = (name: string): LivePool[] => ours.filter(({ specName }) => specName === name);
   return {
     nodesOf: (name) => named(name).flatMap(({ nodes }) => nodes.map(({ id }) => id)),
-    minimumOf(name) {
-      const scaling = named(name)[0]?.values.scaling_config;
-      return scaling?.enable ? (scaling.min_size ?? 0) : undefined;
+    sizeWithout(name, ids) {
+      const { nodes = [], values } = servingOf(named(name), memory) ?? {};
+      const left = nodes.filter(({ id }) => !ids.includes(id)).length;
+      // On an auto-scaling pool the number is a minimum, which taking a node away must not raise.
+      return values?.scaling_config?.enable ? Math.min(left, values.scaling_config.min_size ?? 0) : left;
     },
   };
 }
@@ -69,6 +73,6 @@ export async function surveyAck(site: Site, given: PlanInput): Promise<Survey> {
   return {
     plan,
     outputs: () => outputsOf(site, observed, ours),
-    ...poolLookups(ours),
+    ...poolLookups(ours, site.memory),
   };
 }

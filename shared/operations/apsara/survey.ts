@@ -87,7 +87,7 @@ const sendsPassword = ({ operations }: Plan): boolean =>
   );
 
 /** Under the names that Terraform gives them. */
-function outputsOf({ cluster, nodes, defaultPoolId }: Observation, ours: LivePool[]): JsonObject {
+function outputsOf(site: Site, { cluster, nodes, defaultPoolId }: Observation, ours: LivePool[]): JsonObject {
   if (!cluster) return {};
   const { intranetUrl = "", stackValues } = cluster;
   const brief = ({ id, name, privateIp }: ReadNode): JsonObject => ({ id, name, private_ip: privateIp });
@@ -102,7 +102,7 @@ function outputsOf({ cluster, nodes, defaultPoolId }: Observation, ours: LivePoo
     nodepool_id: defaultPoolId,
     master_nodes: nodes.filter(({ isMaster }) => isMaster).map(brief),
     worker_nodes: nodes.filter(({ isMaster }) => !isMaster).map(brief),
-    node_pools: poolOutputs(ours),
+    node_pools: poolOutputs(ours, site.memory),
   };
 }
 
@@ -119,7 +119,7 @@ export async function surveyStack(site: Site, given: PlanInput): Promise<Survey>
   const ours = observed.pools.filter(({ owner }) => owner === input.owner);
   return {
     plan,
-    outputs: async () => outputsOf(observed, ours),
-    ...poolLookups(ours),
+    outputs: async () => outputsOf(site, observed, ours),
+    ...poolLookups(ours, site.memory),
   };
 }

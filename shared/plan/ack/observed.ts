@@ -89,5 +89,9 @@ export interface Planning {
   observed: Observed;
 }
 
+/** What leaves room for a passing name's suffix. */
+export const stemOf = (name: string): string => name.slice(0, 54);
+
 /** The pool was made to replace another, and has not taken its name yet. */
-export const hasPassingName = (pool: LivePool): boolean => pool.name !== pool.specName;
+export const hasPassingName = (pool: LivePool): boolean =>
+  pool.name.replace(/-[\da-f]{6}$/, "") === stemOf(pool.specName) && pool.name !== pool.specName;

@@ -1,4 +1,5 @@
 import { ACK } from "../../../cloud/apis.ts";
+import { isPassing } from "../../../cloud/errors.ts";
 import type { AckParams } from "../../../plan/ack/actions.ts";
 import { count, some } from "../../../plan/phrases.ts";
 import type { Failure } from "../../../runtime/user-error.ts";
@@ -16,8 +17,7 @@ async function withProgress(
   const [{ totalNodes }, listed] = await Promise.all([readPool(site, params), readNodes(site, params)]);
   const isListBehind = totalNodes < (receipt.countAfter as number) + listed.length;
   const waiting = isListBehind ? settling(site, receipt, "partlyListedAt", "waiting for the node list") : undefined;
-  const which = params.ids.some((id) => failure.message.includes(id)) ? "" : `removing ${some(params.ids, 20)}: `;
-  const message = `${which}${failure.message}; the pool now has ${count(totalNodes, "node")}`;
+  const message = `${failure.message}; the pool now has ${count(totalNodes, "node")}`;
   const left = params.ids.filter((id) => !listed.some((node) => node.id === id));
   return waiting ?? { state: "failed", failure: { ...failure, message }, left };
 }
@@ -67,6 +67,13 @@ export const removeNodes: Performer<AckParams["remove-nodes"]> = {
       const stuck = failed("NodesNotRemoved", `still in the pool after the task succeeded: ${some(remaining, 20)}`);
       return settling(site, receipt, "stillListedAt", "waiting for the node list") ?? stuck;
     });
-    return outcome.state === "failed" ? withProgress(site, params, receipt, outcome.failure) : outcome;
+    if (outcome.state !== "failed") return outcome;
+    const { message } = outcome.failure;
+    const which = params.ids.some((id) => message.includes(id)) ? "" : `removing ${some(params.ids, 20)}: `;
+    const failure = { ...outcome.failure, message: `${which}${message}` };
+    return withProgress(site, params, receipt, failure).catch((error: unknown) => {
+      if (isPassing(error)) throw error;
+      return { ...outcome, failure };
+    });
   },
 };

@@ -4,12 +4,13 @@ import { OWNER_TAG } from "../../../spec/tags.ts";
 import { knownIds } from "../../memory.ts";
 import { mayClaim } from "../../ownership.ts";
 import { operation, poolSubject } from "../actions.ts";
-import { hasPassingName, type LiveCluster, type LivePool, type Planning } from "../observed.ts";
+import type { LiveCluster, LivePool, Planning } from "../observed.ts";
 import { attachment, detachment } from "./attach.ts";
 import { creation } from "./create.ts";
 import { doubtUnlisted, inPool, retirement, subjectOf } from "./removal.ts";
 import { type Family, keeperOf, replacement } from "./replace.ts";
-import { readyCount, sizeOperations } from "./size.ts";
+import { planSize } from "./serving.ts";
+import { sizeOperations } from "./size.ts";
 import { tagsToSend, updateOperations } from "./update.ts";
 
 const pathOf = (index: number): string => `node_pools[${index}]`;
@@ -31,25 +32,6 @@ function planNewPool(planning: Planning, wanted: PoolSpec, path: string, cluster
 /** The pools of a cluster that is still to be created. */
 export function planNewPools(planning: Planning): void {
   for (const [index, wanted] of planning.input.spec.node_pools.entries()) planNewPool(planning, wanted, pathOf(index));
-}
-
-/** Half-way through a replacement, a change of size goes to the pool that carries the load. */
-function planSize(planning: Planning, family: Family): void {
-  const { plan, input } = planning;
-  const { cluster, members, wanted, path } = family;
-  const size = ofPool(input.sizes, wanted.node_pool_name);
-  const named = [...(input.remove ?? []), ...(size?.remove ?? [])];
-  const keeper = keeperOf(planning, family) as LivePool;
-  const pool =
-    members.find(({ nodes }) => nodes.some(({ id }) => named.includes(id))) ??
-    members.reduce((best, one) => (readyCount(one) > readyCount(best) ? one : best), keeper);
-  if (members.length > 1)
-    plan.warn(
-      path,
-      `is half-way through a replacement, and ${pool.name} is resized; finish it with ackflow resume ${input.spec.name}`,
-    );
-  // Without the spec's scaling settings, the pool keeps the mode and the maximum that it has.
-  plan.add(...sizeOperations(planning, { cluster, pool, wanted: { scale_in: wanted.scale_in }, path, size }));
 }
 
 function planFamily(planning: Planning, family: Family): void {
@@ -101,9 +83,7 @@ function membersOf(
   const { plan, input, observed } = planning;
   const { node_pool_name: name, renamed_from: formerName } = wanted;
   const current = ours.filter(({ specName }) => specName === name);
-  const former = ours.filter(({ specName }) => specName === formerName && specName !== name);
-  // A pool that is renamed and replaced at once keeps its former name until it goes.
-  const members = current.every(hasPassingName) ? [...former, ...current] : current;
+  const members = current.length > 0 ? current : ours.filter(({ specName }) => specName === formerName);
   const stranger = observed.pools.find((pool) => pool.owner !== input.owner && pool.name === name);
   if (!stranger || members.some((pool) => pool.name === name)) return members;
   if (stranger.owner === undefined && stranger.state === "initial") {
@@ -159,7 +139,8 @@ export function planPools(planning: Planning, cluster: LiveCluster): void {
     for (const pool of members ?? []) {
       departing.delete(pool);
       const removal = { scale_in: wanted.scale_in, force_delete: wanted.force_delete };
-      plan.lessons.push({ known: { [pool.id]: { role: "pool", name: wanted.node_pool_name, removal } } });
+      const alone = members?.length === 1 && { isRetiring: false };
+      plan.lessons.push({ known: { [pool.id]: { role: "pool", name: wanted.node_pool_name, removal, ...alone } } });
     }
     if (members?.length) (goal === "sizes" ? planSize : planFamily)(planning, { cluster, members, wanted, path });
     else if (members && goal === "apply") planNewPool(planning, wanted, path, cluster.id);

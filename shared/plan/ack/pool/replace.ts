@@ -7,7 +7,7 @@ import { OWNER_TAG, POOL_TAG } from "../../../spec/tags.ts";
 import { some } from "../../phrases.ts";
 import { changesOf, later, type Operation, PHASE } from "../../plan.ts";
 import { operation, poolSubject } from "../actions.ts";
-import { hasPassingName, type LiveCluster, type LivePool, type Planning } from "../observed.ts";
+import { hasPassingName, type LiveCluster, type LivePool, type Planning, stemOf } from "../observed.ts";
 import { creation } from "./create.ts";
 import { retirement } from "./removal.ts";
 import { sizeOperations } from "./size.ts";
@@ -26,15 +26,14 @@ const undoingOf = (pool: LivePool): string =>
   `abandon the replacement of pool ${pool.specName}: drain and delete the new pool ${pool.id}`;
 
 /**
- * The member that stays: the one that is nearest to the spec, of those that can be brought to it. Nothing else is
- * recorded about a replacement, which is why it resumes from any point and the earlier spec turns it round.
+ * The member that stays: the one that is nearest to the spec, of those that can be brought to it. No record
+ * has a say in this, which is why a replacement resumes from any point and the earlier spec turns it round.
  */
 export function keeperOf(planning: Planning, { members, wanted }: Family): LivePool | undefined {
-  const { goal, replace, approved } = planning.input;
+  const { replace, approved } = planning.input;
   const isAsked = !!replace?.includes(wanted.node_pool_name);
   // The pool that this run has made is not among the approved effects, so it is not replaced in turn.
-  const mayBeForced = (pool: LivePool): boolean =>
-    isAsked && (goal === "sizes" || (approved?.includes(effectOf(pool)) ?? true));
+  const mayBeForced = (pool: LivePool): boolean => isAsked && (approved?.includes(effectOf(pool)) ?? true);
   // A spec that fits both alike is the earlier one, unless it comes with the request to replace.
   const direction = isAsked ? -1 : 1;
   const ranked = members
@@ -52,7 +51,7 @@ export function keeperOf(planning: Planning, { members, wanted }: Family): LiveP
       return { pool, mustGo, distance: differences.length + Number(hasLostType) + (mustGo ? 1000 : 0) };
     })
     .sort((a, b) => a.distance - b.distance || direction * (a.pool.createdAt - b.pool.createdAt));
-  return ranked.find(({ mustGo }) => !mustGo || goal === "sizes")?.pool;
+  return ranked.find(({ mustGo }) => !mustGo)?.pool;
 }
 
 /** Arguments that answer the same question. If the spec names one, the others are not inherited. */
@@ -115,7 +114,7 @@ function successor(planning: Planning, family: Family): Operation {
   }
   if (old.hasPassword && !wanted.key_name && !wanted.password && !wanted.kms_encrypted_password)
     planning.plan.warn(path, "the new pool cannot inherit the old one's password; write key_name or a password");
-  const passingName = `${wanted.node_pool_name.slice(0, 54)}-${fingerprint(members.map(({ id }) => id).sort(), 6)}`;
+  const passingName = `${stemOf(wanted.node_pool_name)}-${fingerprint(members.map(({ id }) => id).sort(), 6)}`;
   const cause =
     causes.length > 0 ? `${some(causes.map((one) => one.path))} needs a new pool` : "a replacement was asked for";
   const created = creation(planning, {
@@ -141,6 +140,14 @@ export function replacement(planning: Planning, family: Family, keeper: LivePool
       "needs a new pool, but has attached instances, which would be erased again; detach them first with instances: []",
     );
   }
+  if (!keeper && members.some(({ specName }) => specName !== wanted.node_pool_name)) {
+    // The tag that ties the two pools holds one name, so a stop half-way would make strangers of them.
+    planning.plan.refuse(
+      "ImpossibleChange",
+      `${path}.renamed_from`,
+      "cannot be combined with a new pool; rename it with one apply, and replace it with the next",
+    );
+  }
   let preparation: Operation[];
   if (keeper) {
     const scaling =
@@ -162,6 +169,10 @@ export function replacement(planning: Planning, family: Family, keeper: LivePool
     ];
   } else {
     preparation = [successor(planning, family)];
+  }
+  if (preparation.length === 0) {
+    const known = Object.fromEntries(members.map((pool) => [pool.id, { isRetiring: pool !== keeper }]));
+    planning.plan.lessons.push({ known });
   }
   const name = wanted.node_pool_name;
   const isGoingBack = keeper !== undefined && !hasPassingName(keeper) && retiring.every(hasPassingName);

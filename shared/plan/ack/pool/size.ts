@@ -22,11 +22,11 @@ export interface Sizing {
   allReady?: boolean;
 }
 
-export const readyCount = (pool: LivePool): number => pool.nodes.filter(({ ready }) => ready).length;
+const readyCount = (pool: LivePool): number => pool.nodes.filter(({ ready }) => ready).length;
 const origin = ({ setBy }: WantedSize): string => (setBy === "spec" ? "" : ` (set by a ${setBy})`);
 
 /** Takes the pool down to `size` nodes, and takes the named nodes in any case. */
-function shrink(
+export function shrink(
   { plan, input }: Planning,
   { cluster, pool, wanted, path, size: asked }: Sizing,
   size: number,

@@ -1,0 +1,37 @@
+import { ofPool } from "../../../schedule/wanted-size.ts";
+import type { Memory } from "../../memory.ts";
+import type { Operation } from "../../plan.ts";
+import { hasPassingName, type LivePool, type Planning } from "../observed.ts";
+import { stopRefills } from "./removal.ts";
+import type { Family } from "./replace.ts";
+import { type Sizing, shrink, sizeOperations } from "./size.ts";
+
+/** Of the pools that share a name in the spec, the one that carries the load: the old one, until its drain begins. */
+export function servingOf(members: LivePool[], { known }: Memory): LivePool | undefined {
+  const rank = (pool: LivePool): number => 2 * Number(!!known[pool.id]?.isRetiring) + Number(hasPassingName(pool));
+  return members.toSorted((a, b) => rank(a) - rank(b) || a.createdAt - b.createdAt)[0];
+}
+
+function removeNamed(planning: Planning, sizing: Sizing): Operation[] {
+  const { cluster, pool } = sizing;
+  const removed = shrink(planning, sizing, Infinity);
+  const mayRefill = removed.length > 0 && !pool.values.scaling_config?.enable;
+  return [...(mayRefill ? stopRefills(cluster, pool) : []), ...removed];
+}
+
+/** A change of size and nothing else. The other pool of a replacement loses only the nodes that are named. */
+export function planSize(planning: Planning, { cluster, members, wanted, path }: Family): void {
+  const { plan, input } = planning;
+  const serving = servingOf(members, input.memory);
+  const size = ofPool(input.sizes, wanted.node_pool_name);
+  if (members.length > 1)
+    plan.warn(
+      path,
+      `is half-way through a replacement, and only ${serving?.name} is resized; finish it with ackflow resume ${input.spec.name}`,
+    );
+  for (const pool of members) {
+    // Without the spec's scaling settings, the pool keeps the mode and the maximum that it has.
+    const sizing = { cluster, pool, wanted: { scale_in: wanted.scale_in }, path, size };
+    plan.add(...(pool === serving ? sizeOperations : removeNamed)(planning, sizing));
+  }
+}
