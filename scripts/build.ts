@@ -1,13 +1,18 @@
 import { chmodSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { build, type Plugin } from "esbuild";
 
 for (const folder of ["dist/cli", "dist/functions"]) rmSync(folder, { recursive: true, force: true });
+
+// cron-parser requires Luxon and we import it, which would bundle both of its builds.
+const alias = { luxon: createRequire(import.meta.url).resolve("luxon") };
 
 // Split, so that each command loads only its own code. The SDKs and SQLite stay packages of their own.
 await build({
   entryPoints: ["cli/main.ts"],
   outdir: "dist/cli",
   bundle: true,
+  alias,
   splitting: true,
   format: "esm",
   platform: "node",
@@ -37,6 +42,7 @@ await build({
   entryPoints: functions.map((name) => ({ in: `functions/${name}.ts`, out: `${name}/index` })),
   outdir: "dist/functions",
   bundle: true,
+  alias,
   format: "cjs",
   platform: "node",
   target: "node20",

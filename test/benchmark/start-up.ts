@@ -8,7 +8,7 @@ import { json, text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { cpuMs } from "./cpu.ts";
 
-const REPEATS = 7;
+const REPEATS = 15;
 const at = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 const STEP = { run_id: `run-${"0".repeat(20)}`, execution: "run-1" };
