@@ -38,24 +38,27 @@ const withoutAckModels: Plugin = {
 };
 
 const functions = readdirSync("functions").map((file) => file.replace(/\.ts$/, ""));
-await build({
-  entryPoints: functions.map((name) => ({ in: `functions/${name}.ts`, out: `${name}/index` })),
-  outdir: "dist/functions",
-  bundle: true,
-  alias,
-  format: "cjs",
-  platform: "node",
-  target: "node20",
-  minify: true,
-  charset: "utf8",
-  // Function Compute reports an error by the name of its class.
-  keepNames: true,
-  // The Tablestore client assigns to undeclared variables, so the bundle as a whole must not be in strict mode.
-  tsconfigRaw: { compilerOptions: { alwaysStrict: false } },
-  // ali-oss would load them only for a proxy, or to decode text that is not UTF-8. It is asked for bytes.
-  external: ["proxy-agent", "iconv-lite"],
-  plugins: [withoutAckModels],
-  logLevel: "warning",
-});
-// Inside this package, Node would otherwise take a bundle for an ES module.
-for (const name of functions) writeFileSync(`dist/functions/${name}/package.json`, '{ "type": "commonjs" }\n');
+for (const name of functions) {
+  await build({
+    entryPoints: [`functions/${name}.ts`],
+    outfile: `dist/functions/${name}/index.js`,
+    bundle: true,
+    alias,
+    format: "cjs",
+    platform: "node",
+    target: "node20",
+    minifyWhitespace: true,
+    minifySyntax: true,
+    // Function Compute tells a flow of an error by the name of its class, and short names load no quicker.
+    // No flow calls on-event, which needs them to stay within 3 MB.
+    minifyIdentifiers: name === "on-event",
+    // The Tablestore client assigns to undeclared variables, so the bundle as a whole must not be in strict mode.
+    tsconfigRaw: { compilerOptions: { alwaysStrict: false } },
+    // ali-oss would load them only for a proxy, or to decode text that is not UTF-8. It is asked for bytes.
+    external: ["proxy-agent", "iconv-lite"],
+    plugins: [withoutAckModels],
+    logLevel: "warning",
+  });
+  // Inside this package, Node would otherwise take a bundle for an ES module.
+  writeFileSync(`dist/functions/${name}/package.json`, '{ "type": "commonjs" }\n');
+}

@@ -91,3 +91,12 @@ test.each(FUNCTIONS)("the bundle of %s is CommonJS of at most 3 MB, and loads in
   expect(message).toContain("ACKFLOW_INSTALLATION: is not set");
   expect(kB).toBeLessThanOrEqual(128_000);
 });
+
+test("a function that a flow calls keeps the class names by which Function Compute reports its errors", () => {
+  const called = matches(read("flows/run.yaml"), /functions\/ackflow-([\w-]+)/g);
+  expect(called).toContain("submit");
+  for (const name of called) {
+    const classes = matches(read(`dist/functions/${name}/index.js`), /\b(\w+)=class extends Error/g);
+    expect(classes, name).toEqual(expect.arrayContaining(["CloudError", "StoreError", "UserError"]));
+  }
+});
