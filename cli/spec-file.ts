@@ -1,6 +1,5 @@
 import { createReadStream } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { isObject } from "../shared/fields/json.ts";
 import { Report } from "../shared/fields/report.ts";
 import { MAX_SPEC_BYTES } from "../shared/spec/limits.ts";
@@ -18,7 +17,9 @@ export const causeOf = (error: unknown): string =>
 
 /** Reads no further than the limit. `-` is standard input. */
 export async function readText(path: string, mostBytes = MAX_SPEC_BYTES): Promise<string> {
-  const bytes = await buffer(createReadStream(path, { end: mostBytes, ...(path === "-" && { fd: 0 }) }));
+  const bytes = Buffer.concat(
+    await createReadStream(path, { end: mostBytes, ...(path === "-" && { fd: 0 }) }).toArray(),
+  );
   if (bytes.length > mostBytes) throw new Error(`it is larger than the limit of ${mostBytes / 2 ** 20} MiB`);
   return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
 }

@@ -1,5 +1,5 @@
 import { exportSpec } from "../../shared/runs/export.ts";
-import type { KindName } from "../../shared/spec/kinds.ts";
+import type { KindName } from "../../shared/spec/names.ts";
 import { withDriver } from "../driver.ts";
 import type { CloudOptions } from "../options.ts";
 import { findingLine, plain, print, printJson, tell } from "../output.ts";

@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { SPEC_KINDS } from "../../shared/spec/kinds.ts";
-import { CLUSTER_ID, REGION, SPEC_NAME } from "../../shared/spec/spec.ts";
+import { CLUSTER_ID, KIND_NAMES, REGION, SPEC_NAME } from "../../shared/spec/names.ts";
 import { examples, withCloud, withJson } from "../options.ts";
 
 const like =
@@ -35,7 +34,7 @@ export function addHandoverCommands(program: Command): void {
     .description("print the spec of a live cluster; it needs only the right to read")
     .argument("<cluster-id>", "the cluster's id", like(CLUSTER_ID, "a cluster id"))
     .requiredOption("--region <region>", "the cluster's region", region)
-    .addOption(new Option("--kind <kind>", "its kind; needed only on Apsara Stack").choices(Object.keys(SPEC_KINDS)))
+    .addOption(new Option("--kind <kind>", "its kind; needed only on Apsara Stack").choices(KIND_NAMES))
     .option("--name <name>", "the spec's name, in place of the cluster's", like(SPEC_NAME, "the name of a spec"))
     .option("--out <file>", "write the spec there")
     .option("--force", "overwrite an existing file")

@@ -3,7 +3,7 @@ import { count } from "../../shared/plan/phrases.ts";
 import { type SpecStatus, statusOf } from "../../shared/runs/views.ts";
 import type { Runtime } from "../../shared/runtime/runtime.ts";
 import { type Failure, UserError } from "../../shared/runtime/user-error.ts";
-import { SPEC_NAME } from "../../shared/spec/spec.ts";
+import { SPEC_NAME } from "../../shared/spec/names.ts";
 import { tableLines } from "../display/table.ts";
 import { invalidity, isFleet, readFleet } from "../fleet.ts";
 import { tellProblems, thrownResult } from "../fleet-runs.ts";

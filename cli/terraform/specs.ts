@@ -1,7 +1,9 @@
-import { fingerprint, getPath } from "../../shared/fields/json.ts";
+import { fingerprint } from "../../shared/fields/fingerprint.ts";
+import { getPath } from "../../shared/fields/json.ts";
 import { UserError } from "../../shared/runtime/user-error.ts";
 import { type Draft, draftOf, type Part, sharingNames, specNameFor } from "../../shared/spec/draft/draft.ts";
-import { type KindName, type Resource, SPEC_KINDS, type SpecKind } from "../../shared/spec/kinds.ts";
+import { type Resource, SPEC_KINDS, type SpecKind } from "../../shared/spec/kinds.ts";
+import type { KindName } from "../../shared/spec/names.ts";
 import { clusterPart, poolPart, workersPart } from "./arguments.ts";
 import { regionFinder } from "./regions.ts";
 import type { Instance, TerraformFile } from "./state.ts";

@@ -1,6 +1,6 @@
 import manifest from "../../package.json" with { type: "json" };
 import { readFunction } from "../../shared/cloud/function-compute.ts";
-import { fingerprint } from "../../shared/fields/json.ts";
+import { fingerprint } from "../../shared/fields/fingerprint.ts";
 import { reconciling } from "../../shared/runs/reconcile.ts";
 import { hasEnded, runs } from "../../shared/runs/records.ts";
 import { ensureSealKey } from "../../shared/runtime/seal-key.ts";

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { fingerprint, objectIn } from "../fields/json.ts";
+import { fingerprint } from "../fields/fingerprint.ts";
+import { objectIn } from "../fields/json.ts";
 import type { Report } from "../fields/report.ts";
 import { answerAtOnce, startRun, startsRun } from "../runs/door.ts";
 import { isMarked, mark } from "../runs/expiry.ts";

@@ -1,4 +1,5 @@
-import { fingerprint, isBlank, isObject, type JsonObject } from "./json.ts";
+import { fingerprint } from "./fingerprint.ts";
+import { isBlank, isObject, type JsonObject } from "./json.ts";
 import { applies, type Change, type Row, type Table } from "./table.ts";
 import { readPath } from "./wire.ts";
 

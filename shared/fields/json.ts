@@ -1,5 +1,3 @@
-import { createHash } from "node:crypto";
-
 export type JsonObject = { [key: string]: unknown };
 
 export function isObject(value: unknown): value is JsonObject {
@@ -25,10 +23,6 @@ export function canonical(value: unknown): string {
   return JSON.stringify(value ?? null, (_key, item: unknown) =>
     isObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
   );
-}
-
-export function fingerprint(value: unknown, length = 16): string {
-  return createHash("sha256").update(canonical(value)).digest("hex").slice(0, length);
 }
 
 /** Whether a value says no more than its absence would. The cloud often leaves such values out of a reply. */

@@ -4,7 +4,7 @@ import type { Lesson, Memory } from "../plan/memory.ts";
 import type { Plan, PlanInput } from "../plan/plan.ts";
 import type { Failure } from "../runtime/user-error.ts";
 import type { Vault } from "../runtime/vault.ts";
-import type { KindName } from "../spec/kinds.ts";
+import type { KindName } from "../spec/names.ts";
 
 /**
  * How long a write is given to show in reads before "not there" is believed. It is longer than a handler can live,

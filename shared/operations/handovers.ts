@@ -1,7 +1,7 @@
 import type { PlanInput } from "../plan/plan.ts";
 import type { Holdings } from "../plan/release.ts";
 import type { Original, Part } from "../spec/draft/draft.ts";
-import type { KindName } from "../spec/kinds.ts";
+import type { KindName } from "../spec/names.ts";
 import { ackHandover } from "./ack/handover.ts";
 import { stackHandover } from "./apsara/handover.ts";
 import type { Site } from "./contract.ts";

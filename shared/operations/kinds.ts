@@ -1,4 +1,4 @@
-import type { KindName } from "../spec/kinds.ts";
+import type { KindName } from "../spec/names.ts";
 import { ack } from "./ack/kind.ts";
 import { apsaraStack } from "./apsara/kind.ts";
 import type { Kind } from "./contract.ts";

@@ -1,5 +1,5 @@
 import type { Difference } from "../fields/diff.ts";
-import { fingerprint } from "../fields/json.ts";
+import { fingerprint } from "../fields/fingerprint.ts";
 import type { Finding } from "../fields/report.ts";
 import type { WantedSizes } from "../schedule/wanted-size.ts";
 import type { Spec, TimeoutName } from "../spec/spec.ts";

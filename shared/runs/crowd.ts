@@ -1,4 +1,4 @@
-import { fingerprint } from "../fields/json.ts";
+import { fingerprint } from "../fields/fingerprint.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { Records } from "../store/records.ts";
 import { LONGEST_PAUSE_SECONDS } from "./next.ts";

@@ -1,5 +1,5 @@
 import { failureOf, isPassing } from "../cloud/errors.ts";
-import { fingerprint } from "../fields/json.ts";
+import { fingerprint } from "../fields/fingerprint.ts";
 import { quote } from "../fields/report.ts";
 import { SETTLING_MS } from "../operations/contract.ts";
 import { some } from "../plan/phrases.ts";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { fingerprint } from "../fields/json.ts";
+import { fingerprint } from "../fields/fingerprint.ts";
 import { Report } from "../fields/report.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { describeFindings, UserError } from "../runtime/user-error.ts";

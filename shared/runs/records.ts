@@ -6,7 +6,7 @@ import type { Leftover, Operation, OperationSummary } from "../plan/plan.ts";
 import type { Failure } from "../runtime/user-error.ts";
 import type { Freeze } from "../schedule/freezes.ts";
 import type { Holds, WantedSizes } from "../schedule/wanted-size.ts";
-import type { KindName } from "../spec/kinds.ts";
+import type { KindName } from "../spec/names.ts";
 import type { Spec } from "../spec/spec.ts";
 import { Records } from "../store/records.ts";
 

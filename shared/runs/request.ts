@@ -2,7 +2,7 @@ import * as z from "zod";
 import { formatPath } from "../fields/report.ts";
 import { describeFindings, UserError } from "../runtime/user-error.ts";
 import { MAX_NODES } from "../spec/limits.ts";
-import { SPEC_NAME } from "../spec/spec.ts";
+import { SPEC_NAME } from "../spec/names.ts";
 import { DURATION } from "../spec/value-types.ts";
 
 export const RUN_ID = /^run-[0-9a-f]{20}$/;

@@ -1,4 +1,5 @@
-import { canonical, fingerprint } from "../fields/json.ts";
+import { fingerprint } from "../fields/fingerprint.ts";
+import { canonical } from "../fields/json.ts";
 import { SETTLING_MS } from "../operations/contract.ts";
 import { some } from "../plan/phrases.ts";
 import { carriedOutFirst, type Operation, type Plan } from "../plan/plan.ts";

@@ -1,7 +1,7 @@
 import type { Site } from "../operations/contract.ts";
 import { type Lesson, learn, type Memory, NO_MEMORY } from "../plan/memory.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import type { KindName } from "../spec/kinds.ts";
+import type { KindName } from "../spec/names.ts";
 import { memories } from "./records.ts";
 
 export const ownerOf = ({ installation }: Runtime, name: string): string => `${installation}/${name}`;

@@ -9,6 +9,7 @@ import { managedType } from "./cluster/managed.ts";
 import { checkDedicated, checkManaged } from "./cluster/rules.ts";
 import { checkEflo } from "./eflo/rules.ts";
 import { efloType } from "./eflo/table.ts";
+import type { KindName } from "./names.ts";
 import { checkPool } from "./pool/rules.ts";
 import { poolType } from "./pool/table.ts";
 
@@ -82,6 +83,4 @@ export const SPEC_KINDS = {
       check: checkEflo,
     },
   },
-} satisfies Record<string, SpecKind>;
-
-export type KindName = keyof typeof SPEC_KINDS;
+} satisfies Record<KindName, SpecKind>;

@@ -4,17 +4,13 @@ import { isObject, type JsonObject } from "../fields/json.ts";
 import { type Finding, Report } from "../fields/report.ts";
 import { bool, choice, matching, text } from "../fields/scalars.ts";
 import { option, row, type Table, type Values } from "../fields/table.ts";
-import { type KindName, SPEC_KINDS, type SpecKind } from "./kinds.ts";
+import { SPEC_KINDS, type SpecKind } from "./kinds.ts";
 import { MAX_DEPTH, MAX_FREEZES, MAX_NODES, MAX_POOLS, MAX_SPEC_BYTES } from "./limits.ts";
+import { CLUSTER_ID, KIND_NAMES, type KindName, REGION, SPEC_NAME } from "./names.ts";
 import type { PoolSpec } from "./pool/table.ts";
 import { freezeType } from "./schedule.ts";
 import { checkFreezes, checkSchedule, peakSize } from "./schedule-rules.ts";
 import { duration, durationSeconds } from "./value-types.ts";
-
-/** A spec's name becomes a cluster's name, a tag value and a key in the store. */
-export const SPEC_NAME = /^[A-Za-z0-9\u4e00-\u9fff][\w\u4e00-\u9fff-]{0,62}$/;
-export const REGION = /^[a-z][a-z0-9]*(-[a-z0-9]+)+$/;
-export const CLUSTER_ID = /^[\w-]{1,64}$/;
 
 const clusterId = matching(CLUSTER_ID, "a cluster id");
 
@@ -28,7 +24,7 @@ const timeouts = block({
 export const topRows = {
   name: option(matching(SPEC_NAME, "a name of up to 63 letters, digits, Chinese characters, - and _"), "Identity of the spec, its lease and its ownership tag.", { required: true }),
   region: option(matching(REGION, "a region such as cn-hangzhou"), "Region. Fixed once the spec is accepted.", { required: true }),
-  kind: option(choice(...(Object.keys(SPEC_KINDS) as KindName[])), "Sort of cluster. Fixed once the spec is accepted.", { required: true }),
+  kind: option(choice(...KIND_NAMES), "Sort of cluster. Fixed once the spec is accepted.", { required: true }),
   cluster_id: option(clusterId, "Somebody else's cluster, in place of `cluster`. Only the spec's pools are managed."),
   timeouts: option(timeouts, "How long one operation may take."),
   freezes: option(list(freezeType, { max: MAX_FREEZES }), "Times during which the timer changes nothing. See [Schedules](../schedules.md)."),

@@ -7,7 +7,7 @@ import type { Holdings } from "../../plan/release.ts";
 import type { ClusterValues } from "../../spec/cluster/rules.ts";
 import type { Part } from "../../spec/draft/draft.ts";
 import { SECRET } from "../../spec/draft/tidy.ts";
-import type { KindName } from "../../spec/kinds.ts";
+import type { KindName } from "../../spec/names.ts";
 import type { Site } from "../contract.ts";
 import type { Handover } from "../handovers.ts";
 import { findClusters, type ReadCluster, readCluster, withLogSettings } from "./cluster/read.ts";

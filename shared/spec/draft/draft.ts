@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../fields/json.ts";
-import { type KindName, SPEC_KINDS, type SpecKind } from "../kinds.ts";
-import { SPEC_NAME, topRows } from "../spec.ts";
+import { SPEC_KINDS, type SpecKind } from "../kinds.ts";
+import { type KindName, SPEC_NAME } from "../names.ts";
+import { topRows } from "../spec.ts";
 import { type Note, tidy } from "./tidy.ts";
 
 /** The values of one resource, by argument, as its source has them. */

@@ -1,4 +1,5 @@
-import { canonical, fingerprint, isBlank, isObject, type JsonObject, objectIn } from "../../../fields/json.ts";
+import { fingerprint } from "../../../fields/fingerprint.ts";
+import { canonical, isBlank, isObject, type JsonObject, objectIn } from "../../../fields/json.ts";
 import type { ClusterValues } from "../../../spec/cluster/rules.ts";
 import { compareVersions } from "../../../spec/versions.ts";
 import type { Lesson } from "../../memory.ts";

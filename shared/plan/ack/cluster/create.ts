@@ -1,4 +1,4 @@
-import { fingerprint } from "../../../fields/json.ts";
+import { fingerprint } from "../../../fields/fingerprint.ts";
 import type { Table } from "../../../fields/table.ts";
 import { valuesForCreation } from "../../../fields/wire.ts";
 import { SPEC_KINDS } from "../../../spec/kinds.ts";

@@ -1,4 +1,5 @@
-import { fingerprint, type JsonObject } from "../../../fields/json.ts";
+import { fingerprint } from "../../../fields/fingerprint.ts";
+import type { JsonObject } from "../../../fields/json.ts";
 import type { PoolValues } from "../../../spec/pool/table.ts";
 import { compareVersions, minorOf, newest } from "../../../spec/versions.ts";
 import type { Known } from "../../memory.ts";

@@ -1,4 +1,4 @@
-import { fingerprint } from "../../../fields/json.ts";
+import { fingerprint } from "../../../fields/fingerprint.ts";
 import type { PoolSpec } from "../../../spec/pool/table.ts";
 import type { LivePool, Planning } from "../observed.ts";
 

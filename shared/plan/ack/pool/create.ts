@@ -1,4 +1,4 @@
-import { fingerprint } from "../../../fields/json.ts";
+import { fingerprint } from "../../../fields/fingerprint.ts";
 import { valuesForCreation } from "../../../fields/wire.ts";
 import type { WantedSize } from "../../../schedule/wanted-size.ts";
 import { missingForCreation } from "../../../spec/pool/rules.ts";

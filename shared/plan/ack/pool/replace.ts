@@ -1,4 +1,5 @@
-import { fingerprint, isBlank, type JsonObject } from "../../../fields/json.ts";
+import { fingerprint } from "../../../fields/fingerprint.ts";
+import { isBlank, type JsonObject } from "../../../fields/json.ts";
 import { applies } from "../../../fields/table.ts";
 import { overlay } from "../../../fields/wire.ts";
 import { ofPool, type WantedSize } from "../../../schedule/wanted-size.ts";

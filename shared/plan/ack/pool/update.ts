@@ -1,6 +1,6 @@
 import type { Tags } from "../../../fields/collections.ts";
 import { type Difference, diff } from "../../../fields/diff.ts";
-import { fingerprint } from "../../../fields/json.ts";
+import { fingerprint } from "../../../fields/fingerprint.ts";
 import { type PoolSpec, type PoolValues, poolRows } from "../../../spec/pool/table.ts";
 import { isSystemTag, OWNER_TAG, POOL_TAG } from "../../../spec/tags.ts";
 import { compareVersions } from "../../../spec/versions.ts";
