@@ -19,6 +19,7 @@ const PARTS = {
     const figures = { ...(await againstTerraform(LIVES)), ten_pools_ratio: await tenPoolsRatio() };
     const goals = {
       lag_ratio: 0.25,
+      lag_ratio_late_ready: 0.25,
       poll_ratio: 1,
       lag_ratio_mispredicted: 0.5,
       busy_share: 0.02,
