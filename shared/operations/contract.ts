@@ -70,7 +70,7 @@ export interface Survey {
   /** The instance ids in one of the spec's pools. */
   nodesOf(pool: string): string[];
   /** The size that takes these nodes away from a pool, and no others. */
-  sizeWithout?(pool: string, ids: string[]): number;
+  sizeWithout(pool: string, ids: string[]): number;
 }
 
 export interface Kubeconfig {

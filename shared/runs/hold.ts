@@ -41,7 +41,7 @@ async function sizeOf(runtime: Runtime, task: Task, { pool, size, remove = [] }:
       `not in pool ${pool}: ${some(strangers)}`,
       "`ackflow status --json` lists the nodes.",
     );
-  return size ?? sizeWithout?.(pool, remove) ?? nodes.length - remove.length;
+  return size ?? sizeWithout(pool, remove);
 }
 
 /** A hold that cannot be met would block every later apply, so it is tried on a plan first. */

@@ -61,7 +61,7 @@ export function sizesOf(task: Task, now: number): WantedSizes {
   return wantedSizes(pools, overrides, now);
 }
 
-const onlyPlan = (plan: Plan): Survey => ({ plan, outputs: async () => ({}), nodesOf: () => [] });
+const onlyPlan = (plan: Plan): Survey => ({ plan, outputs: async () => ({}), nodesOf: () => [], sizeWithout: () => 0 });
 
 export async function survey(
   runtime: Runtime,

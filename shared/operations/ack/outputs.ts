@@ -1,5 +1,5 @@
 import { getPath, type JsonObject, objectIn } from "../../fields/json.ts";
-import type { LivePool } from "../../plan/ack/observed.ts";
+import { type LivePool, poolsNamed } from "../../plan/ack/observed.ts";
 import { servingOf } from "../../plan/ack/pool/serving.ts";
 import type { Memory } from "../../plan/memory.ts";
 import type { Site } from "../contract.ts";
@@ -49,14 +49,7 @@ async function networkOf(site: Site, cluster: ReadCluster): Promise<JsonObject> 
 }
 
 export function poolOutputs(ours: LivePool[], memory: Memory): JsonObject {
-  const serving = ours.filter(
-    (pool) =>
-      pool ===
-      servingOf(
-        ours.filter(({ specName }) => specName === pool.specName),
-        memory,
-      ),
-  );
+  const serving = ours.filter((pool) => pool === servingOf(poolsNamed(ours, pool.specName), memory));
   const pools = serving.map((pool) => [
     pool.specName,
     {

@@ -1,6 +1,6 @@
 import { readEach } from "../../cloud/pages.ts";
 import { poolSubject } from "../../plan/ack/actions.ts";
-import type { AckInput, LivePool } from "../../plan/ack/observed.ts";
+import { type AckInput, type LivePool, poolsNamed } from "../../plan/ack/observed.ts";
 import { planAck } from "../../plan/ack/planner.ts";
 import { servingOf } from "../../plan/ack/pool/serving.ts";
 import type { Memory } from "../../plan/memory.ts";
@@ -51,11 +51,10 @@ async function readForDraft(site: Site, input: AckInput, observed: Observation, 
 }
 
 export function poolLookups(ours: LivePool[], memory: Memory): Pick<Survey, "nodesOf" | "sizeWithout"> {
-  const named = (name: string): LivePool[] => ours.filter(({ specName }) => specName === name);
   return {
-    nodesOf: (name) => named(name).flatMap(({ nodes }) => nodes.map(({ id }) => id)),
+    nodesOf: (name) => poolsNamed(ours, name).flatMap(({ nodes }) => nodes.map(({ id }) => id)),
     sizeWithout(name, ids) {
-      const { nodes = [], values } = servingOf(named(name), memory) ?? {};
+      const { nodes = [], values } = servingOf(poolsNamed(ours, name), memory) ?? {};
       const left = nodes.filter(({ id }) => !ids.includes(id)).length;
       // On an auto-scaling pool the number is a minimum, which taking a node away must not raise.
       return values?.scaling_config?.enable ? Math.min(left, values.scaling_config.min_size ?? 0) : left;

@@ -51,6 +51,7 @@ async function survey(site: Site, input: EfloInput): Promise<Survey> {
     plan: planEflo(input, { ...found, groups, task: task?.state }),
     outputs: async () => (found.ours[0] ? outputsOf(found.ours[0], groups) : {}),
     nodesOf: () => [],
+    sizeWithout: () => 0,
   };
 }
 

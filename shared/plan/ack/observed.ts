@@ -95,3 +95,7 @@ export const stemOf = (name: string): string => name.slice(0, 54);
 /** The pool was made to replace another, and has not taken its name yet. */
 export const hasPassingName = (pool: LivePool): boolean =>
   pool.name.replace(/-[\da-f]{6}$/, "") === stemOf(pool.specName) && pool.name !== pool.specName;
+
+/** The pools that go by this name in the spec: two, during a replacement. */
+export const poolsNamed = (pools: LivePool[], name: string): LivePool[] =>
+  pools.filter(({ specName }) => specName === name);
